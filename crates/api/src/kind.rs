@@ -1,0 +1,103 @@
+//! Every kind of object that the controller reads or writes, and where the API server keeps it.
+
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Resource {
+    pub group: &'static str,
+    pub version: &'static str,
+    pub kind: &'static str,
+    pub plural: &'static str,
+}
+
+impl Resource {
+    pub fn api_version(&self) -> String {
+        if self.group.is_empty() { self.version.to_owned() } else { format!("{}/{}", self.group, self.version) }
+    }
+}
+
+macro_rules! kinds {
+    ($($(#[$doc:meta])* $variant:ident: $group:literal $version:literal $kind:literal $plural:literal,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Kind {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl Kind {
+            pub const ALL: &[Kind] = &[$(Kind::$variant,)*];
+
+            /// The version is the preferred one; a cluster that serves only another is asked for that.
+            pub const fn resource(self) -> Resource {
+                match self {
+                    $(Kind::$variant => Resource { group: $group, version: $version, kind: $kind, plural: $plural },)*
+                }
+            }
+        }
+    };
+}
+
+kinds! {
+    Rollout: "argoproj.io" "v1alpha1" "Rollout" "rollouts",
+    AnalysisRun: "argoproj.io" "v1alpha1" "AnalysisRun" "analysisruns",
+    Experiment: "argoproj.io" "v1alpha1" "Experiment" "experiments",
+    AnalysisTemplate: "argoproj.io" "v1alpha1" "AnalysisTemplate" "analysistemplates",
+    ClusterAnalysisTemplate: "argoproj.io" "v1alpha1" "ClusterAnalysisTemplate" "clusteranalysistemplates",
+    ReplicaSet: "apps" "v1" "ReplicaSet" "replicasets",
+    Service: "" "v1" "Service" "services",
+    Job: "batch" "v1" "Job" "jobs",
+    Pod: "" "v1" "Pod" "pods",
+    Secret: "" "v1" "Secret" "secrets",
+    Endpoints: "" "v1" "Endpoints" "endpoints",
+    Lease: "coordination.k8s.io" "v1" "Lease" "leases",
+    Deployment: "apps" "v1" "Deployment" "deployments",
+    PodTemplate: "" "v1" "PodTemplate" "podtemplates",
+    /// A ReplicaSet named by a `workloadRef`. It lacks the hash label, so it needs a watch of its own.
+    ReferencedReplicaSet: "apps" "v1" "ReplicaSet" "replicasets",
+    Ingress: "networking.k8s.io" "v1" "Ingress" "ingresses",
+    VirtualService: "networking.istio.io" "v1alpha3" "VirtualService" "virtualservices",
+    DestinationRule: "networking.istio.io" "v1alpha3" "DestinationRule" "destinationrules",
+    TrafficSplit: "split.smi-spec.io" "v1alpha1" "TrafficSplit" "trafficsplits",
+    Mapping: "getambassador.io" "v2" "Mapping" "mappings",
+    MeshVirtualService: "appmesh.k8s.aws" "v1beta2" "VirtualService" "virtualservices",
+    VirtualRouter: "appmesh.k8s.aws" "v1beta2" "VirtualRouter" "virtualrouters",
+    VirtualNode: "appmesh.k8s.aws" "v1beta2" "VirtualNode" "virtualnodes",
+    TraefikService: "traefik.io" "v1alpha1" "TraefikService" "traefikservices",
+    ApisixRoute: "apisix.apache.org" "v2" "ApisixRoute" "apisixroutes",
+    HttpRoute: "gateway.networking.k8s.io" "v1" "HTTPRoute" "httproutes",
+    GrpcRoute: "gateway.networking.k8s.io" "v1" "GRPCRoute" "grpcroutes",
+    TcpRoute: "gateway.networking.k8s.io" "v1alpha2" "TCPRoute" "tcproutes",
+    TlsRoute: "gateway.networking.k8s.io" "v1" "TLSRoute" "tlsroutes",
+    TargetGroupBinding: "elbv2.k8s.aws" "v1beta1" "TargetGroupBinding" "targetgroupbindings",
+}
+
+impl Kind {
+    pub const fn name(self) -> &'static str {
+        self.resource().kind
+    }
+
+    pub const fn is_namespaced(self) -> bool {
+        !matches!(self, Kind::ClusterAnalysisTemplate)
+    }
+}
+
+/// Names one object. The namespace is empty for a cluster-scoped kind.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Key {
+    pub kind: Kind,
+    pub namespace: String,
+    pub name: String,
+}
+
+impl Key {
+    pub fn new(kind: Kind, namespace: &str, name: &str) -> Self {
+        let namespace = if kind.is_namespaced() { namespace } else { "" };
+        Self { kind, namespace: namespace.to_owned(), name: name.to_owned() }
+    }
+}
+
+/// As kubectl writes it: `Service/web`.
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.kind.name(), self.name)
+    }
+}

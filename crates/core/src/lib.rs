@@ -1,0 +1,1 @@
+//! Rollout, analysis and experiment decisions.

@@ -1,0 +1,1 @@
+//! Store, queue, timers and leadership, as a synchronous state machine.

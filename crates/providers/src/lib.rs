@@ -1,0 +1,1 @@
+//! Calls to metric and cloud services.

@@ -1,0 +1,1 @@
+//! A local control plane and a simulated node.

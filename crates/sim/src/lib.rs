@@ -1,0 +1,1 @@
+//! A model cluster, faults, and one checker per guarantee.
