@@ -1,5 +1,18 @@
 //! Wire types, defaults, validation and hashes.
 
+pub mod analysis;
+pub mod duration;
+pub mod experiment;
+mod fnv;
+mod int_or_string;
 pub mod kind;
 pub mod meta;
+pub mod names;
+pub mod rollout;
+pub mod selector;
+pub mod template;
 pub mod time;
+pub mod validation;
+mod wire;
+
+pub use self::int_or_string::IntOrString;

@@ -1,0 +1,7 @@
+//! The Experiment kind.
+
+mod spec;
+mod status;
+
+pub use self::spec::*;
+pub use self::status::*;

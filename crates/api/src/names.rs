@@ -1,0 +1,48 @@
+//! Label and annotation keys. All but `CANCEL_REASON` are shared with Argo Rollouts.
+
+/// The author of every write, as `managedFields` records it.
+pub const FIELD_MANAGER: &str = "rollouts-controller";
+
+/// Label: the version that a ReplicaSet, pod, run or Experiment belongs to. Also a key in Services' selectors.
+pub const HASH_LABEL: &str = "rollouts-pod-template-hash";
+/// Label: the controller that an object belongs to.
+pub const INSTANCE_ID: &str = "argo-rollouts.argoproj.io/controller-instance-id";
+/// Label on an AnalysisRun: its gate, one of the four `ROLLOUT_TYPE_*` values.
+pub const ROLLOUT_TYPE: &str = "rollout-type";
+pub const ROLLOUT_TYPE_STEP: &str = "Step";
+pub const ROLLOUT_TYPE_BACKGROUND: &str = "Background";
+pub const ROLLOUT_TYPE_PRE_PROMOTION: &str = "PrePromotion";
+pub const ROLLOUT_TYPE_POST_PROMOTION: &str = "PostPromotion";
+/// Label on a step's AnalysisRun.
+pub const STEP_INDEX: &str = "step-index";
+/// Label on a Job and its pods.
+pub const ANALYSIS_RUN_UID: &str = "analysisrun.argoproj.io/uid";
+
+// Annotations on Rollouts and ReplicaSets.
+pub const REVISION: &str = "rollout.argoproj.io/revision";
+pub const REVISION_HISTORY: &str = "rollout.argoproj.io/revision-history";
+pub const DESIRED_REPLICAS: &str = "rollout.argoproj.io/desired-replicas";
+/// The JSON of the `PodTemplateMetadata` that was added to a ReplicaSet's template.
+pub const EPHEMERAL_METADATA: &str = "rollout.argoproj.io/ephemeral-metadata";
+pub const WORKLOAD_GENERATION: &str = "rollout.argoproj.io/workload-generation";
+pub const SCALE_DOWN_DEADLINE: &str = "scale-down-deadline";
+pub const NOTIFIED: &str = "notified.notifications.argoproj.io";
+pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
+/// Annotation on a user's Service or routing object: the Rollout that steers it.
+pub const MANAGED_BY: &str = "argo-rollouts.argoproj.io/managed-by-rollouts";
+
+// Annotations on an Experiment's ReplicaSets and Services.
+pub const EXPERIMENT_NAME: &str = "experiment.argoproj.io/name";
+pub const EXPERIMENT_TEMPLATE_NAME: &str = "experiment.argoproj.io/template-name";
+
+// Annotations on a Job.
+pub const ANALYSIS_RUN_NAME: &str = "analysisrun.argoproj.io/name";
+pub const ANALYSIS_RUN_NAMESPACE: &str = "analysisrun.argoproj.io/namespace";
+pub const ANALYSIS_RUN_METRIC_NAME: &str = "analysisrun.argoproj.io/metric-name";
+
+/// Annotation on a run or Experiment that the controller ended, which therefore never counts as a pass.
+pub const CANCEL_REASON: &str = "tidegate/cancel-reason";
+
+/// The topology key of the injected anti-affinity term.
+pub const HOSTNAME_TOPOLOGY: &str = "kubernetes.io/hostname";
