@@ -1,9 +1,11 @@
 //! Wire types, defaults, validation and hashes.
 
 pub mod analysis;
+pub mod crd;
 pub mod duration;
 pub mod experiment;
 mod fnv;
+mod go;
 mod int_or_string;
 pub mod kind;
 pub mod meta;

@@ -10,7 +10,7 @@ records! {
         /// Labels that a pod must have.
         pub match_labels: Labels,
         /// Requirements that a pod must meet, all of them.
-        pub match_expressions: Vec<LabelSelectorRequirement>,
+        pub match_expressions: Vec<LabelSelectorRequirement> [atomic],
     }
 
     pub struct LabelSelectorRequirement {
@@ -19,7 +19,7 @@ records! {
         /// In, NotIn, Exists or DoesNotExist.
         pub operator: String [required],
         /// The values for In and NotIn.
-        pub values: Vec<String>,
+        pub values: Vec<String> [atomic],
     }
 }
 

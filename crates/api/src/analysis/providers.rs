@@ -3,6 +3,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::Authentication;
+use crate::go;
 use crate::rollout::PodTemplateMetadata;
 use crate::wire::records;
 
@@ -65,7 +66,7 @@ records! {
         /// Labels and annotations for the Job.
         pub metadata: PodTemplateMetadata,
         /// The Job's spec. See kubectl explain job.spec.
-        pub spec: Value [required],
+        pub spec: Value [required, schema(go::schema::job_spec)],
     }
 
     pub struct DatadogMetric {

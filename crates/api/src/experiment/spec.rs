@@ -44,7 +44,7 @@ records! {
         /// How long a pod must be ready before it counts as available. Default: 0.
         pub min_ready_seconds: i32,
         /// Selects these pods. It must match the template's labels.
-        pub selector: Option<LabelSelector> [required],
+        pub selector: Option<LabelSelector> [required, atomic],
         /// The pods to run.
         pub template: PodTemplate [required],
         /// Creates a Service for these pods.

@@ -19,7 +19,7 @@ records! {
         /// How many pods to run. Default: 1.
         pub replicas: Option<i32>,
         /// Selects this Rollout's pods. It must match the template's labels, and cannot be changed.
-        pub selector: Option<LabelSelector> [immutable],
+        pub selector: Option<LabelSelector> [atomic, immutable],
         /// The pods to run. Any change starts an update. Leave it out when workloadRef is set.
         pub template: Option<PodTemplate>,
         /// Takes the pod template, and the selector if none is given, from another object.

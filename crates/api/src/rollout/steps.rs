@@ -119,7 +119,7 @@ records! {
         /// Labels and annotations to add to these pods.
         pub metadata: PodTemplateMetadata,
         /// Selects these pods. Default: the Rollout's selector.
-        pub selector: Option<LabelSelector>,
+        pub selector: Option<LabelSelector> [atomic],
         /// The share of traffic for these pods, through a Service of their own. Needs a router that supports it.
         pub weight: Option<i32>,
         /// Creates a Service for these pods, even without a weight.

@@ -1,14 +1,21 @@
 //! Pod templates. They stay raw JSON, because typed structs would drop the fields of a newer Kubernetes.
 
+mod defaults;
+mod fingerprint;
+mod unusable;
+
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Value, json};
 
+pub use self::fingerprint::fingerprint_of_replica_set;
+pub(crate) use self::unusable::remove_unusable;
 use crate::fnv::GoJsonHasher;
+use crate::go::json::{Encoding, GoJson};
+use crate::go::{self, POD_TEMPLATE_SPEC, Shape};
 use crate::meta::Labels;
-use crate::names::HASH_LABEL;
 use crate::wire::Wire;
 
 /// Cheap to clone. What is derived from it is worked out once.
@@ -20,7 +27,8 @@ struct Shared {
     text: Box<str>,
     is_blank: bool,
     labels: OnceLock<Labels>,
-    hasher: OnceLock<GoJsonHasher>,
+    /// The state before the collision count, for v1.9 and for v1.8.
+    hashers: OnceLock<[GoJsonHasher; 2]>,
     fingerprint: OnceLock<u64>,
 }
 
@@ -29,45 +37,48 @@ impl PodTemplate {
         Self(Arc::new(Shared { text: value.to_string().into(), is_blank: is_blank(value), ..Shared::default() }))
     }
 
+    /// The template to give a ReplicaSet. It lacks only ephemeral containers and resource amounts that are no
+    /// quantities, which `validation::warnings` reports.
     pub fn to_value(&self) -> Value {
+        let mut value = self.as_written();
+        remove_unusable(&mut value);
+        value
+    }
+
+    pub fn as_written(&self) -> Value {
         serde_json::from_str(&self.0.text).unwrap_or_default()
     }
 
     pub fn labels(&self) -> &Labels {
-        self.0.labels.get_or_init(|| Labels::deserialize(&self.to_value()["metadata"]["labels"]).unwrap_or_default())
+        self.0.labels.get_or_init(|| Labels::deserialize(&self.as_written()["metadata"]["labels"]).unwrap_or_default())
     }
 
     /// The pod template hash, as Argo Rollouts v1.9 and later compute it.
     pub fn hash(&self, collision_count: Option<i32>) -> String {
-        let hasher = self.0.hasher.get_or_init(|| {
-            let mut hasher = GoJsonHasher::default();
-            hasher.json(&self.to_value());
-            hasher
-        });
-        hasher.finish(collision_count)
+        let [current, _] = self.hashers();
+        current.finish(collision_count)
     }
 
     /// Whether Argo Rollouts, before or since v1.9, gives this template that hash.
     pub fn has_hash(&self, hash: &str, collision_count: Option<i32>) -> bool {
-        self.hash(collision_count) == hash
+        self.hashers().iter().any(|hasher| hasher.finish(collision_count) == hash)
     }
 
     /// Equals [`fingerprint_of_replica_set`] of the ReplicaSets made from this template.
     pub fn fingerprint(&self) -> u64 {
-        *self.0.fingerprint.get_or_init(|| fingerprint_of_replica_set(&self.to_value(), &Labels::new()))
+        *self.0.fingerprint.get_or_init(|| fingerprint::fingerprint(self.to_value()))
     }
-}
 
-/// What a ReplicaSet's `spec.template` means, given the ReplicaSet's own annotations.
-pub fn fingerprint_of_replica_set(template: &Value, _annotations: &Labels) -> u64 {
-    let mut template = template.clone();
-    if let Some(labels) = template.pointer_mut("/metadata/labels").and_then(Value::as_object_mut) {
-        labels.remove(HASH_LABEL);
+    fn hashers(&self) -> [GoJsonHasher; 2] {
+        *self.0.hashers.get_or_init(|| {
+            let value = &self.as_written();
+            [Encoding::V1_9, Encoding::V1_8].map(|encoding| {
+                let mut hasher = GoJsonHasher::default();
+                hasher.json(&GoJson { value, shape: Shape::Object(&POD_TEMPLATE_SPEC), encoding });
+                hasher
+            })
+        })
     }
-    template
-        .to_string()
-        .bytes()
-        .fold(0xcbf2_9ce4_8422_2325, |state, byte| (state ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
 }
 
 fn is_blank(value: &Value) -> bool {
@@ -99,7 +110,7 @@ impl fmt::Debug for PodTemplate {
 
 impl Serialize for PodTemplate {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.to_value().serialize(serializer)
+        self.as_written().serialize(serializer)
     }
 }
 
@@ -111,7 +122,7 @@ impl<'de> Deserialize<'de> for PodTemplate {
 
 impl Wire for PodTemplate {
     fn schema() -> Value {
-        Value::schema()
+        go::schema::pod_template()
     }
 
     fn is_placeholder(&self) -> bool {

@@ -2,6 +2,8 @@
 
 use serde_json::{Value, json};
 
+use crate::go::schema::make_atomic;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Field {
     pub name: &'static str,
@@ -12,12 +14,22 @@ pub(crate) struct Field {
     default: Option<&'static str>,
     choices: &'static [&'static str],
     is_immutable: bool,
+    is_atomic: bool,
 }
 
 impl Field {
     pub const fn new(name: &'static str, description: &'static str, schema: fn() -> Value) -> Self {
-        let (is_required, is_always_written, is_immutable) = (false, false, false);
-        Self { name, is_required, is_always_written, description, schema, default: None, choices: &[], is_immutable }
+        Self {
+            name,
+            is_required: false,
+            is_always_written: false,
+            description,
+            schema,
+            default: None,
+            choices: &[],
+            is_immutable: false,
+            is_atomic: false,
+        }
     }
 
     /// For a JSON name that is not the camel case of the Rust name.
@@ -52,6 +64,11 @@ impl Field {
         Self { is_immutable: true, ..self }
     }
 
+    /// Server-side apply replaces it as a whole.
+    pub const fn atomic(self) -> Self {
+        Self { is_atomic: true, ..self }
+    }
+
     pub fn to_schema(self) -> Value {
         let mut schema = (self.schema)();
         if !self.description.is_empty() {
@@ -62,6 +79,9 @@ impl Field {
         }
         if !self.choices.is_empty() {
             schema["enum"] = self.choices.into();
+        }
+        if self.is_atomic {
+            make_atomic(&mut schema);
         }
         if self.is_immutable {
             let message = format!(".spec.{} is immutable", self.name);

@@ -1,0 +1,121 @@
+//! The CustomResourceDefinitions of our five kinds. `deploy/crds` holds the same as YAML.
+
+use serde_json::{Value, json};
+
+use crate::analysis::{AnalysisRun, AnalysisTemplate};
+use crate::experiment::Experiment;
+use crate::kind::Kind;
+use crate::rollout::Rollout;
+use crate::wire::Wire;
+
+pub fn all() -> Vec<Value> {
+    [rollout(), analysis_run(), analysis_template(), cluster_analysis_template(), experiment()]
+        .into_iter()
+        .map(Definition::into_manifest)
+        .collect()
+}
+
+struct Definition {
+    kind: Kind,
+    short_name: &'static str,
+    description: &'static str,
+    schema: Value,
+    /// Age follows these.
+    columns: Vec<Value>,
+    subresources: Value,
+}
+
+fn rollout() -> Definition {
+    let count = |name, path, description| column(name, "integer", path, description);
+    let wide = |name, path, description| {
+        let mut column = column(name, "string", path, description);
+        column["priority"] = 1.into();
+        column
+    };
+    let description = "A Rollout runs pods as a Deployment does, and updates them by a canary or blue-green strategy.";
+    Definition {
+        columns: vec![
+            count("Desired", ".spec.replicas", "The pods asked for"),
+            count("Current", ".status.replicas", "The pods of all versions"),
+            count("Up-to-date", ".status.updatedReplicas", "The pods of the version asked for"),
+            count("Available", ".status.availableReplicas", "The pods that have been ready for minReadySeconds"),
+            wide("Status", ".status.phase", "The Rollout's phase"),
+            wide("Waiting", r#".status.conditions[?(@.type=="Waiting")].reason"#, "What the update waits for"),
+        ],
+        subresources: json!({
+            "status": {},
+            "scale": {
+                "specReplicasPath": ".spec.replicas",
+                "statusReplicasPath": ".status.HPAReplicas",
+                "labelSelectorPath": ".status.selector",
+            },
+        }),
+        ..Definition::of::<Rollout>(Kind::Rollout, "ro", description)
+    }
+}
+
+fn analysis_run() -> Definition {
+    let description = "An AnalysisRun takes measurements and comes to a verdict.";
+    Definition { columns: vec![phase_column()], ..Definition::of::<AnalysisRun>(Kind::AnalysisRun, "ar", description) }
+}
+
+fn analysis_template() -> Definition {
+    let description = "An AnalysisTemplate defines metrics for the Rollouts and Experiments of its namespace.";
+    Definition::of::<AnalysisTemplate>(Kind::AnalysisTemplate, "at", description)
+}
+
+fn cluster_analysis_template() -> Definition {
+    let description = "A ClusterAnalysisTemplate defines metrics for the Rollouts and Experiments of all namespaces.";
+    Definition::of::<AnalysisTemplate>(Kind::ClusterAnalysisTemplate, "cat", description)
+}
+
+fn experiment() -> Definition {
+    let description = "An Experiment runs sets of pods for a while, and has analyses judge them.";
+    Definition { columns: vec![phase_column()], ..Definition::of::<Experiment>(Kind::Experiment, "exp", description) }
+}
+
+fn phase_column() -> Value {
+    column("Status", "string", ".status.phase", "The verdict so far")
+}
+
+fn column(name: &str, type_: &str, path: &str, description: &str) -> Value {
+    json!({"name": name, "type": type_, "jsonPath": path, "description": description})
+}
+
+impl Definition {
+    fn of<T: Wire>(kind: Kind, short_name: &'static str, description: &'static str) -> Self {
+        Self { kind, short_name, description, schema: T::schema(), columns: Vec::new(), subresources: json!({}) }
+    }
+
+    fn into_manifest(mut self) -> Value {
+        let resource = self.kind.resource();
+        self.schema["description"] = self.description.into();
+        self.schema["properties"]["apiVersion"] = json!({"type": "string", "description": resource.api_version()});
+        self.schema["properties"]["kind"] = json!({"type": "string", "description": resource.kind});
+        self.columns.push(column("Age", "date", ".metadata.creationTimestamp", "The time since its creation"));
+        json!({
+            "apiVersion": "apiextensions.k8s.io/v1",
+            "kind": "CustomResourceDefinition",
+            "metadata": {"name": format!("{}.{}", resource.plural, resource.group)},
+            "spec": {
+                "group": resource.group,
+                "scope": if self.kind.is_namespaced() { "Namespaced" } else { "Cluster" },
+                "names": {
+                    "kind": resource.kind,
+                    "listKind": format!("{}List", resource.kind),
+                    "plural": resource.plural,
+                    "singular": resource.kind.to_lowercase(),
+                    "shortNames": [self.short_name],
+                },
+                "versions": [{
+                    "name": resource.version,
+                    "served": true,
+                    "storage": true,
+                    "additionalPrinterColumns": self.columns,
+                    "subresources": self.subresources,
+                    "schema": {"openAPIV3Schema": self.schema},
+                }],
+            },
+        })
+    }
+}

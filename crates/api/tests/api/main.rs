@@ -1,0 +1,3 @@
+//! The crate's public behaviour, in one test binary.
+
+mod crds;
