@@ -54,7 +54,8 @@ func main() {
 }
 
 func (t *table) printStruct(typ reflect.Type) {
-	fmt.Printf("\npub static %s: Struct = Struct { name: %q, is_atomic: %t, fields: &[\n", staticName(typ), typ.Name(), t.isAtomic(typ))
+	const opening = "\npub static %s: Struct = Struct { name: %q, is_atomic: %t, fields: &[\n"
+	fmt.Printf(opening, staticName(typ), typ.Name(), t.isAtomic(typ))
 	t.printFields(typ)
 	fmt.Println("] };")
 }

@@ -96,11 +96,14 @@ impl<'a> Written<'a> {
         Some(Amount { digits: digits.checked_mul(factor)?, exponent })
     }
 
+    /// Go caps a binary amount at the largest 64-bit integer.
     fn amount(&self) -> Option<Amount> {
-        let amount = self.unrounded()?.rounded_up(NANO);
-        let limit = Amount { digits: i64::MAX.unsigned_abs().into(), exponent: 0 };
-        let is_capped = matches!(self.suffix, Suffix::Binary(_)) && amount.rounded_up(0).integer()? > limit.digits;
-        Some(if is_capped { limit } else { amount })
+        let amount = self.unrounded().map(|amount| amount.rounded_up(NANO));
+        let Suffix::Binary(power) = self.suffix else { return amount };
+        let limit = u128::from(i64::MAX.unsigned_abs());
+        let whole = format!("0{}", self.whole).parse().unwrap_or(u128::MAX);
+        let is_capped = whole.saturating_mul(1024_u128.pow(power)) > limit || amount?.rounded_up(0).integer()? > limit;
+        if is_capped { Some(Amount { digits: limit, exponent: 0 }) } else { amount }
     }
 
     fn rewritten(&self) -> Option<String> {
@@ -178,6 +181,7 @@ mod tests {
             (json!("0.0000000001"), "1n"),
             (json!("-0"), "0"),
             (json!("100Ei"), "9223372036854775807"),
+            (json!("217072507005.5598500991Ei"), "9223372036854775807"),
             (json!("1.500"), "1.500"),
             (json!("+1"), "+1"),
             (json!(" 128Mi "), "128Mi"),

@@ -13,7 +13,8 @@ records! {
 
     pub struct AntiAffinity {
         /// Asks the scheduler to avoid those nodes where it can. Set this or the required form.
-        pub preferred_during_scheduling_ignored_during_execution: Option<PreferredDuringSchedulingIgnoredDuringExecution>,
+        pub preferred_during_scheduling_ignored_during_execution:
+            Option<PreferredDuringSchedulingIgnoredDuringExecution>,
         /// Forbids those nodes. Write it as {}.
         pub required_during_scheduling_ignored_during_execution: Option<RequiredDuringSchedulingIgnoredDuringExecution>,
     }

@@ -16,6 +16,7 @@ use crate::fnv::GoJsonHasher;
 use crate::go::json::{Encoding, GoJson};
 use crate::go::{self, POD_TEMPLATE_SPEC, Shape};
 use crate::meta::Labels;
+use crate::validation::TemplateFindings;
 use crate::wire::Wire;
 
 /// Cheap to clone. What is derived from it is worked out once.
@@ -30,6 +31,7 @@ struct Shared {
     /// The state before the collision count, for v1.9 and for v1.8.
     hashers: OnceLock<[GoJsonHasher; 2]>,
     fingerprint: OnceLock<u64>,
+    findings: OnceLock<TemplateFindings>,
 }
 
 impl PodTemplate {
@@ -67,6 +69,10 @@ impl PodTemplate {
     /// Equals [`fingerprint_of_replica_set`] of the ReplicaSets made from this template.
     pub fn fingerprint(&self) -> u64 {
         *self.0.fingerprint.get_or_init(|| fingerprint::fingerprint(self.to_value()))
+    }
+
+    pub(crate) fn findings(&self) -> &TemplateFindings {
+        self.0.findings.get_or_init(|| TemplateFindings::of(self.as_written()))
     }
 
     fn hashers(&self) -> [GoJsonHasher; 2] {

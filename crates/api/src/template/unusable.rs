@@ -1,5 +1,5 @@
-//! The two things that Argo Rollouts leaves out of a ReplicaSet, where the API server would refuse all of it.
-//! Manifests that hold them run there, so they run here, with a warning.
+//! Two things that the CRD admits, but for which the API server would refuse the whole ReplicaSet. Argo Rollouts
+//! runs a template with a bad quantity, without it and without its ephemeral containers. So do we, with a warning.
 
 use serde_json::Value;
 

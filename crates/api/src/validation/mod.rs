@@ -1,7 +1,24 @@
 //! Every rule about a Rollout or an Experiment that needs no other object.
+//!
+//! An error is something that cannot work. A warning is something legal that will hurt, or that has no effect.
+//! Paths are only spelt out on a finding, so checking a valid Rollout on every pass is cheap.
+
+mod analysis;
+mod experiment;
+mod labels;
+mod pod_template;
+mod report;
+mod routers;
+mod services;
+mod spec;
+mod steps;
+mod strategy;
+mod warnings;
 
 use std::fmt;
 
+pub(crate) use self::pod_template::TemplateFindings;
+use self::report::Report;
 use crate::experiment::Experiment;
 use crate::rollout::Rollout;
 use crate::selector::LabelSelector;
@@ -25,20 +42,23 @@ impl fmt::Display for FieldError {
     }
 }
 
-/// `template` and `selector` are the Rollout's own, or those that its `workloadRef` resolves to.
+/// `template` and `selector` are the Rollout's own, or those that its `workloadRef` resolves to. A reference that
+/// does not resolve is the caller's to report.
 pub fn validate(
-    _rollout: &Rollout,
-    _template: Option<&PodTemplate>,
-    _selector: Option<&LabelSelector>,
+    rollout: &Rollout,
+    template: Option<&PodTemplate>,
+    selector: Option<&LabelSelector>,
 ) -> Vec<FieldError> {
-    Vec::new()
+    Report::of(|report| {
+        spec::check(report, &rollout.spec, template, selector);
+        strategy::check(report, &rollout.spec, template.zip(selector));
+    })
 }
 
-pub fn validate_experiment(_experiment: &Experiment) -> Vec<FieldError> {
-    Vec::new()
+pub fn validate_experiment(experiment: &Experiment) -> Vec<FieldError> {
+    Report::of(|report| experiment::check(report, &experiment.spec))
 }
 
-/// What is legal, but will hurt or has no effect.
-pub fn warnings(_rollout: &Rollout) -> Vec<FieldError> {
-    Vec::new()
+pub fn warnings(rollout: &Rollout) -> Vec<FieldError> {
+    Report::of(|report| warnings::check(report, &rollout.spec))
 }

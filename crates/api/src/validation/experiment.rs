@@ -1,0 +1,36 @@
+//! The Experiment kind.
+
+use std::collections::BTreeSet;
+
+use super::report::{Report, SPEC};
+use super::{analysis, labels, pod_template};
+use crate::experiment::ExperimentSpec;
+use crate::names::HASH_LABEL;
+
+pub(super) fn check(report: &mut Report, spec: &ExperimentSpec) {
+    report.optional_duration(SPEC.field("duration"), &spec.duration);
+    report.not_negative(SPEC.field("progressDeadlineSeconds"), spec.progress_deadline_seconds);
+    report.not_negative(SPEC.field("scaleDownDelaySeconds"), spec.scale_down_delay_seconds);
+    let mut names = BTreeSet::new();
+    for (path, template) in SPEC.items("templates", &spec.templates) {
+        report.unique(path.field("name"), &template.name, &mut names);
+        report.not_negative(path.field("replicas"), template.replicas);
+        let deadline = spec.progress_deadline_seconds().max(0);
+        if !(0..=deadline).contains(&template.min_ready_seconds) {
+            let why = "must be between 0 and progressDeadlineSeconds";
+            report.invalid(path.field("minReadySeconds"), template.min_ready_seconds, why);
+        }
+        labels::check_selector(report, path.field("selector"), template.selector.as_ref());
+        // The ReplicaSet gets a hash label of its own, in both its selector and its template.
+        let mut selector = template.selector.clone().unwrap_or_default();
+        selector.match_labels.remove(HASH_LABEL);
+        pod_template::check(report, path.field("template"), &template.template, Some(&selector));
+    }
+    let mut names = BTreeSet::new();
+    for (path, reference) in SPEC.items("analyses", &spec.analyses) {
+        report.unique(path.field("name"), &reference.name, &mut names);
+        report.not_empty(path.field("templateName"), &reference.template_name);
+    }
+    analysis::check_retention(report, SPEC, &spec.measurement_retention);
+    analysis::check_run_metadata(report, SPEC, &spec.analysis_run_metadata);
+}

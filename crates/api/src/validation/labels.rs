@@ -1,0 +1,71 @@
+//! Kubernetes' rules for names, labels and selectors.
+
+use super::report::{Path, Report};
+use crate::meta::Labels;
+use crate::selector::LabelSelector;
+
+const KEY_RULE: &str = "a key is an optional DNS subdomain and '/', then 1 to 63 letters, digits, '-', '_' or '.' \
+                        that start and end with a letter or digit";
+const VALUE_RULE: &str =
+    "a label value is at most 63 letters, digits, '-', '_' or '.' that start and end with a letter or digit";
+
+pub(super) fn check_selector(report: &mut Report, path: Path, selector: Option<&LabelSelector>) {
+    let Some(selector) = selector else {
+        return report.required(path, "a selector must say which pods are ours");
+    };
+    if selector.is_empty() {
+        report.invalid(path, selector, "an empty selector would select every pod");
+    }
+    check_labels(report, path.field("matchLabels"), &selector.match_labels);
+    for (path, requirement) in path.items("matchExpressions", &selector.match_expressions) {
+        if !is_key(&requirement.key) {
+            report.invalid(path.field("key"), &requirement.key, KEY_RULE);
+        }
+        if !requirement.is_well_formed() {
+            report.invalid(path, requirement, "use In or NotIn with values, or Exists or DoesNotExist without");
+        }
+    }
+}
+
+pub(super) fn check_metadata(report: &mut Report, path: Path, labels: &Labels, annotations: &Labels) {
+    check_labels(report, path.field("labels"), labels);
+    for key in annotations.keys().filter(|key| !is_annotation_key(key)) {
+        report.invalid(path.field("annotations"), key, KEY_RULE);
+    }
+}
+
+fn check_labels(report: &mut Report, path: Path, labels: &Labels) {
+    for (key, value) in labels {
+        if !is_key(key) {
+            report.invalid(path, key, KEY_RULE);
+        }
+        if !value.is_empty() && !is_name(value) {
+            report.invalid(path, value, VALUE_RULE);
+        }
+    }
+}
+
+pub(super) fn is_key(key: &str) -> bool {
+    let is_subdomain = |prefix: &str| prefix.len() <= 253 && prefix.split('.').all(is_dns_word);
+    key.split_once('/').map_or_else(|| is_name(key), |(prefix, name)| is_subdomain(prefix) && is_name(name))
+}
+
+pub(super) fn is_annotation_key(key: &str) -> bool {
+    is_key(key) || is_key(&key.to_lowercase())
+}
+
+pub(super) fn is_dns_label(text: &str) -> bool {
+    text.len() <= 63 && is_dns_word(text)
+}
+
+fn is_name(text: &str) -> bool {
+    text.len() <= 63 && is_word(text, |c| c.is_ascii_alphanumeric(), "-_.")
+}
+
+fn is_dns_word(text: &str) -> bool {
+    is_word(text, |c| c.is_ascii_lowercase() || c.is_ascii_digit(), "-")
+}
+
+fn is_word(text: &str, is_plain: fn(char) -> bool, inner: &str) -> bool {
+    text.starts_with(is_plain) && text.ends_with(is_plain) && text.chars().all(|c| is_plain(c) || inner.contains(c))
+}

@@ -1,0 +1,159 @@
+//! What is legal in a Rollout, but will hurt or has no effect.
+
+use super::report::{BLUE_GREEN, CANARY, Path, ROUTING, Report, SPEC, quoted};
+use super::routers::{self, Feature};
+use super::steps::count;
+use crate::int_or_string::IntOrString;
+use crate::rollout::{
+    AnalysisRunArgument, BlueGreenStrategy, CanaryStep, CanaryStrategy, ObjectRef, RolloutAnalysis, RolloutSpec,
+    RolloutTrafficRouting,
+};
+
+pub(super) fn check(report: &mut Report, spec: &RolloutSpec) {
+    match (&spec.workload_ref, &spec.template) {
+        (Some(_), Some(template)) if template.labels().is_empty() => {
+            report.add(SPEC.field("template"), "has no effect beside workloadRef");
+        }
+        (None, Some(template)) => report.add_below(SPEC.field("template"), &template.findings().warnings),
+        _ => {}
+    }
+    if let Some(reference) = &spec.workload_ref {
+        check_scale_down(report, reference);
+    }
+    if let Some(blue_green) = &spec.strategy.blue_green {
+        check_blue_green(report, blue_green);
+    }
+    if let Some(canary) = &spec.strategy.canary {
+        check_canary(report, canary);
+    }
+}
+
+fn check_scale_down(report: &mut Report, reference: &ObjectRef) {
+    let path = SPEC.field("workloadRef.scaleDown");
+    match reference.scale_down.as_str() {
+        "" | ObjectRef::SCALE_DOWN_NEVER => {}
+        _ if reference.kind != "Deployment" => report.add(path, "has no effect: only a Deployment is scaled down"),
+        ObjectRef::SCALE_DOWN_ON_SUCCESS | ObjectRef::SCALE_DOWN_PROGRESSIVELY => {
+            let name = quoted(&reference.name);
+            let message = format_args!(
+                "Deployment {name} stays at 0 replicas if this Rollout is deleted, which leaves no pods; \
+                 scale it up first"
+            );
+            report.add(path, message);
+        }
+        other => {
+            let message =
+                format_args!("{} has no effect: the modes are never, onsuccess and progressively", quoted(other));
+            report.add(path, message);
+        }
+    }
+}
+
+fn check_blue_green(report: &mut Report, strategy: &BlueGreenStrategy) {
+    if strategy.auto_promotion_seconds > 0 && !strategy.auto_promotion_enabled() {
+        report.add(BLUE_GREEN.field("autoPromotionSeconds"), "has no effect while autoPromotionEnabled is false");
+    }
+    check_budget(report, BLUE_GREEN.field("maxUnavailable"), strategy.max_unavailable.as_ref());
+    check_analysis(report, BLUE_GREEN.field("prePromotionAnalysis"), strategy.pre_promotion_analysis.as_deref());
+    check_analysis(report, BLUE_GREEN.field("postPromotionAnalysis"), strategy.post_promotion_analysis.as_deref());
+}
+
+fn check_canary(report: &mut Report, canary: &CanaryStrategy) {
+    match &canary.traffic_routing {
+        Some(routing) => check_routed(report, canary, routing),
+        None => check_basic(report, canary),
+    }
+    check_budget(report, CANARY.field("maxUnavailable"), canary.max_unavailable.as_ref());
+    if let Some(background) = &canary.analysis {
+        check_analysis(report, CANARY.field("analysis"), Some(background));
+        let start = background.starting_step.and_then(|step| usize::try_from(step).ok()).unwrap_or(0);
+        if start > 0 && start >= canary.steps.len() {
+            report.add(CANARY.field("analysis.startingStep"), "names no step: steps count from 0");
+        }
+    }
+    for (path, step) in CANARY.items("steps", &canary.steps) {
+        check_step(report, path, step);
+    }
+}
+
+fn check_basic(report: &mut Report, canary: &CanaryStrategy) {
+    check_budget(report, CANARY.field("maxSurge"), canary.max_surge.as_ref());
+    for (name, is_set) in [
+        ("abortScaleDownDelaySeconds", canary.abort_scale_down_delay_seconds.is_some()),
+        ("scaleDownDelayRevisionLimit", canary.scale_down_delay_revision_limit.is_some()),
+        ("minPodsPerReplicaSet", canary.min_pods_per_replica_set.is_some()),
+    ] {
+        if is_set {
+            report.add(CANARY.field(name), "has no effect without trafficRouting");
+        }
+    }
+    if canary.ping_pong.is_some() {
+        report.add(CANARY.field("pingPong"), "moves no traffic between its Services without trafficRouting");
+    }
+}
+
+fn check_routed(report: &mut Report, canary: &CanaryStrategy, routing: &RolloutTrafficRouting) {
+    if canary.max_surge.is_some() {
+        let message =
+            "does not limit a canary with trafficRouting: each step starts all the pods that its weight needs";
+        report.add(CANARY.field("maxSurge"), message);
+    }
+    if !canary.dynamic_stable_scale {
+        let message = "during an update an autoscaler sees the pods of both versions, which is more than replicas, \
+                       and one that starts from that count keeps growing it; dynamicStableScale keeps it near replicas";
+        report.add(ROUTING, message);
+    }
+    if routers::built_in(routing).next().is_none() && routing.plugins.is_empty() {
+        report.add(ROUTING, "names no router, so weights move no traffic");
+    }
+    if !routing.managed_routes.is_empty() && !Feature::HeaderRoutes.is_in(Some(routing)) {
+        let message = format_args!("has no effect: it {}", Feature::HeaderRoutes.requirement());
+        report.add(ROUTING.field("managedRoutes"), message);
+    }
+}
+
+fn check_step(report: &mut Report, path: Path, step: &CanaryStep) {
+    if let Some(scale) = &step.set_canary_scale
+        && count(&[scale.match_traffic_weight, scale.replicas.is_some(), scale.weight.is_some()]) != 1
+    {
+        let message =
+            "should have exactly one of matchTrafficWeight, replicas and weight; only the first of them counts";
+        report.add(path.field("setCanaryScale"), message);
+    }
+    check_analysis(report, path.field("analysis"), step.analysis.as_deref());
+    if let Some(experiment) = &step.experiment {
+        for (path, reference) in path.items("experiment.analyses", &experiment.analyses) {
+            check_arguments(report, path, &reference.args);
+        }
+    }
+}
+
+fn check_budget(report: &mut Report, path: Path, budget: Option<&IntOrString>) {
+    if let Some(quoted @ IntOrString::String(_)) = budget
+        && let Some(number @ 1..) = quoted.as_int()
+    {
+        report.add(path, format_args!("the string \"{number}\" means {number}%; write it without quotes for a count"));
+    }
+}
+
+fn check_analysis(report: &mut Report, path: Path, analysis: Option<&RolloutAnalysis>) {
+    let Some(analysis) = analysis else { return };
+    if analysis.templates.is_empty() {
+        report.add(path, "names no template, so it measures nothing");
+    }
+    check_arguments(report, path, &analysis.args);
+}
+
+fn check_arguments(report: &mut Report, parent: Path, arguments: &[AnalysisRunArgument]) {
+    for (path, argument) in parent.items("args", arguments) {
+        let Some(source) = &argument.value_from else { continue };
+        let sources =
+            [source.pod_template_hash_value.is_some(), source.field_ref.is_some(), !argument.value.is_empty()];
+        if count(&sources) > 1 {
+            report.add(
+                path,
+                "sets more than one of podTemplateHashValue, fieldRef and value; only the first of them counts",
+            );
+        }
+    }
+}
