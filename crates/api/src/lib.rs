@@ -10,11 +10,14 @@ mod int_or_string;
 pub mod kind;
 pub mod meta;
 pub mod names;
+pub mod object;
 pub mod rollout;
 pub mod selector;
+pub mod summary;
 pub mod template;
 pub mod time;
 pub mod validation;
+pub mod waiting;
 mod wire;
 
 pub use self::int_or_string::IntOrString;

@@ -1,1 +1,20 @@
-//! Rollout, analysis and experiment decisions.
+//! Every decision that the controller makes, as pure functions of what it has observed.
+//!
+//! ```text
+//! View ──► decide(key, view) ──► Decision::Act(steps)      the engine performs them, then asks again
+//!                           └──► Decision::Finish(finish)  one last write, when to wake, which calls to keep
+//! ```
+//!
+//! Nothing is remembered between rounds. A step's effect shows in the next [`View`], and what may follow it is derived
+//! from that, so a failure or a crash at any point leaves a state that the same code carries on from.
+
+pub mod analysis;
+pub mod call;
+pub mod cancel;
+pub mod experiment;
+pub mod patch;
+pub mod plan;
+pub mod routers;
+pub mod settings;
+pub mod step;
+pub mod view;

@@ -1,1 +1,2 @@
 //! Store, queue, timers and leadership, as a synchronous state machine.
+pub mod io;

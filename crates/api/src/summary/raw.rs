@@ -1,0 +1,34 @@
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::meta::Meta;
+use crate::names;
+
+/// An object of another project's kind, kept whole as compact JSON so that a patch can leave the rest alone.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RawObject {
+    pub metadata: Meta,
+    json: Box<str>,
+}
+
+impl RawObject {
+    /// `managedFields` stays only while it has an entry of ours, which we may have to give up.
+    pub fn from_value(mut value: Value) -> Result<Self, serde_json::Error> {
+        let metadata = Meta::deserialize(&value["metadata"])?;
+        let is_ours = |entry: &Value| entry["manager"] == names::FIELD_MANAGER;
+        let has_ours = value["metadata"]["managedFields"].as_array().is_some_and(|entries| entries.iter().any(is_ours));
+        if let Some(fields) = value.get_mut("metadata").and_then(Value::as_object_mut).filter(|_| !has_ours) {
+            fields.remove("managedFields");
+        }
+        Ok(Self { metadata, json: value.to_string().into() })
+    }
+
+    pub fn value(&self) -> Value {
+        serde_json::from_str(&self.json).unwrap_or_default()
+    }
+
+    /// Cheaper than `value` for a caller that reads a few fields.
+    pub fn parse<'a, T: Deserialize<'a>>(&'a self) -> Result<T, serde_json::Error> {
+        serde_json::from_str(&self.json)
+    }
+}

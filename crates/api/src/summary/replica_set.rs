@@ -1,0 +1,147 @@
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Condition, Outline};
+use crate::meta::{Labels, Meta};
+use crate::names;
+use crate::selector::LabelSelector;
+use crate::template::fingerprint_of_replica_set;
+use crate::time::Time;
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(from = "Outline<Spec, Status>")]
+pub struct ReplicaSet {
+    pub metadata: Meta,
+    /// `spec.replicas`.
+    pub size: i32,
+    pub min_ready_seconds: i32,
+    /// As a label query.
+    pub selector: String,
+    pub pod_labels: Labels,
+    pub fingerprint: u64,
+    /// The version that an injected anti-affinity term keeps its pods away from.
+    pub avoids: Option<String>,
+    pub status: Status,
+    /// The smallest size asked of it since its status last caught up. No more of its pods are sure to stay.
+    smallest_size: i32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Status {
+    pub replicas: i32,
+    pub ready_replicas: i32,
+    pub available_replicas: i32,
+    pub observed_generation: i64,
+    pub conditions: Vec<Condition>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+struct Spec {
+    replicas: Option<i32>,
+    min_ready_seconds: i32,
+    selector: LabelSelector,
+    template: Value,
+}
+
+impl From<Outline<Spec, Status>> for ReplicaSet {
+    fn from(Outline { metadata, spec, status }: Outline<Spec, Status>) -> Self {
+        let size = spec.replicas.unwrap_or(1);
+        // Sizes asked for between two unobserved generations are unknown, until `follow` supplies them.
+        let has_gap = metadata.generation.saturating_sub(status.observed_generation) > 1;
+        Self {
+            size,
+            min_ready_seconds: spec.min_ready_seconds,
+            selector: spec.selector.to_string(),
+            pod_labels: Labels::deserialize(&spec.template["metadata"]["labels"]).unwrap_or_default(),
+            fingerprint: fingerprint_of_replica_set(&spec.template, &metadata.annotations),
+            avoids: avoided_hash(&spec.template).map(str::to_owned),
+            smallest_size: if has_gap { 0 } else { size },
+            metadata,
+            status,
+        }
+    }
+}
+
+fn avoided_hash(template: &Value) -> Option<&str> {
+    let rules = &template["spec"]["affinity"]["podAntiAffinity"];
+    let list = |name: &str| rules[name].as_array().into_iter().flatten();
+    let preferred = list("preferredDuringSchedulingIgnoredDuringExecution").map(|term| &term["podAffinityTerm"]);
+    list("requiredDuringSchedulingIgnoredDuringExecution")
+        .chain(preferred)
+        .flat_map(|term| term["labelSelector"]["matchExpressions"].as_array().into_iter().flatten())
+        .find(|requirement| requirement["key"] == names::HASH_LABEL)
+        .and_then(|requirement| requirement["values"][0].as_str())
+}
+
+impl ReplicaSet {
+    /// Carries over what its previous version knew of pods that are on their way out.
+    pub fn follow(&mut self, previous: &Self) {
+        let is_next = self.metadata.generation.saturating_sub(previous.metadata.generation) <= 1;
+        if !self.is_observed() && is_next && self.metadata.uid == previous.metadata.uid {
+            self.smallest_size = previous.smallest_size.min(self.size);
+        }
+    }
+
+    pub fn is_observed(&self) -> bool {
+        self.status.observed_generation >= self.metadata.generation
+    }
+
+    /// Pods that are available and sure to stay so. Traffic and budgets may rely on no more than these.
+    pub fn available(&self) -> i32 {
+        self.status.available_replicas.min(self.smallest_size)
+    }
+
+    /// Pods that may be available. Those beyond it can be removed without loss.
+    pub fn possibly_available(&self) -> i32 {
+        self.status.available_replicas.min(self.size)
+    }
+
+    pub fn hash(&self) -> &str {
+        self.metadata.label(names::HASH_LABEL).unwrap_or_default()
+    }
+
+    pub fn revision(&self) -> i64 {
+        self.metadata.annotation(names::REVISION).and_then(|revision| revision.parse().ok()).unwrap_or(0)
+    }
+
+    pub fn scale_down_deadline(&self) -> Option<Time> {
+        self.metadata.annotation(names::SCALE_DOWN_DEADLINE)?.parse().ok()
+    }
+
+    /// Why it cannot create or delete pods, such as a quota.
+    pub fn failure(&self) -> Option<&Condition> {
+        Condition::find_true(&self.status.conditions, "ReplicaFailure")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn version(generation: i64, size: i32, observed: i64) -> ReplicaSet {
+        let status = json!({"observedGeneration": observed, "replicas": 4, "availableReplicas": 4});
+        let object = json!({"metadata": {"generation": generation}, "spec": {"replicas": size}, "status": status});
+        ReplicaSet::deserialize(object).unwrap()
+    }
+
+    #[test]
+    fn pods_that_a_brief_scale_down_may_have_removed_are_not_counted() {
+        let (settled, mut shrunk, mut regrown) = (version(1, 4, 1), version(2, 1, 1), version(3, 4, 1));
+        shrunk.follow(&settled);
+        regrown.follow(&shrunk);
+        assert_eq!((shrunk.available(), regrown.available(), regrown.possibly_available()), (1, 1, 4));
+
+        let mut observed = version(3, 4, 3);
+        observed.follow(&regrown);
+        assert_eq!(observed.available(), 4);
+    }
+
+    #[test]
+    fn an_unknown_history_counts_no_pods() {
+        assert_eq!(version(3, 4, 1).available(), 0);
+    }
+}

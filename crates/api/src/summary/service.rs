@@ -1,0 +1,32 @@
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::Outline;
+use crate::meta::{Labels, Meta};
+use crate::names;
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(from = "Outline<Spec, IgnoredAny>")]
+pub struct Service {
+    pub metadata: Meta,
+    pub selector: Labels,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Spec {
+    selector: Labels,
+}
+
+impl From<Outline<Spec, IgnoredAny>> for Service {
+    fn from(wire: Outline<Spec, IgnoredAny>) -> Self {
+        Self { metadata: wire.metadata, selector: wire.spec.selector }
+    }
+}
+
+impl Service {
+    /// The version that it selects. Without one it selects every version.
+    pub fn hash(&self) -> Option<&str> {
+        self.selector.get(names::HASH_LABEL).map(String::as_str).filter(|hash| !hash.is_empty())
+    }
+}

@@ -1,0 +1,155 @@
+//! What a Rollout waits for, and how that is stored in its `Waiting` condition.
+//!
+//! Argo Rollouts' CRDs keep only a condition's standard fields, so the details follow the text of the message:
+//! `3 of 5 pods are available [object=ReplicaSet/web-abc until=2026-01-02T03:04:05Z step=1 mostAvailable=3]`.
+
+use crate::rollout::RolloutStatus;
+use crate::time::Time;
+
+pub const CONDITION: &str = "Waiting";
+/// The condition's reason when its status is `False`.
+pub const SETTLED: &str = "Settled";
+
+macro_rules! reasons {
+    ($($(#[$doc:meta])* $variant:ident,)*) => {
+        /// In order of importance: of several waits, the first is the one that is shown.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Reason {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl Reason {
+            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$variant => stringify!($variant),)*
+                }
+            }
+        }
+    };
+}
+
+reasons! {
+    /// The API server refused or did not answer a request that the next move needs.
+    RequestFailed,
+    /// A Service or subset would select no pods, because of a label.
+    SelectorMismatch,
+    /// The spec, or an object that it names, needs fixing.
+    InvalidSpec,
+    /// The update was aborted. It takes a retry or another version.
+    Aborted,
+    /// `spec.paused` is set.
+    Paused,
+    /// An analysis or experiment was inconclusive, and a person must decide.
+    Inconclusive,
+    /// A pause without a duration.
+    Approval,
+    /// A pause with a duration, or `autoPromotionSeconds`.
+    TimedPause,
+    Analysis,
+    Experiment,
+    /// Pods have yet to become available.
+    Pods,
+    /// A Service, subset or route has yet to move.
+    Traffic,
+    /// The router has not confirmed the weights, or the load balancer its targets.
+    Verification,
+    /// Pods of earlier versions have yet to go.
+    OldPods,
+    /// `restartAt` lies ahead, or pods are being evicted for it.
+    Restart,
+    /// An earlier version keeps its pods for a while, as a way back.
+    ScaleDownDelay,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Waiting {
+    pub reason: Reason,
+    pub text: String,
+    /// As `Kind/name`.
+    pub object: Option<String>,
+    /// When the wait ends by itself, or else when the progress deadline passes.
+    pub until: Option<Time>,
+    /// The index of the canary step.
+    pub step: Option<i32>,
+    /// The most pods that the target has had available. Present only while the progress deadline runs.
+    pub most_available: Option<i32>,
+}
+
+impl Waiting {
+    pub fn new(reason: Reason, text: impl Into<String>) -> Self {
+        Self { reason, text: text.into(), object: None, until: None, step: None, most_available: None }
+    }
+
+    pub fn on(self, object: impl ToString) -> Self {
+        Self { object: Some(object.to_string()), ..self }
+    }
+
+    pub fn until(self, until: Time) -> Self {
+        Self { until: Some(until.stored()), ..self }
+    }
+
+    pub fn message(&self) -> String {
+        let details = [
+            self.object.as_ref().map(|object| format!("object={}", object.replace([' ', '['], "_"))),
+            self.until.map(|until| format!("until={until}")),
+            self.step.map(|step| format!("step={step}")),
+            self.most_available.map(|most| format!("mostAvailable={most}")),
+        ];
+        let details: Vec<String> = details.into_iter().flatten().collect();
+        // Without the brackets, a text that ends in some would be read as details.
+        if details.is_empty() && !self.text.ends_with(']') {
+            return self.text.clone();
+        }
+        format!("{} [{}]", self.text, details.join(" "))
+    }
+
+    /// The wait that a status records, and since when it has lasted.
+    pub fn of(status: &RolloutStatus) -> Option<(Self, Time)> {
+        let condition = status.condition(CONDITION).filter(|condition| condition.status == "True")?;
+        let reason = *Reason::ALL.iter().find(|reason| reason.as_str() == condition.reason)?;
+        let split = condition.message.strip_suffix(']').and_then(|message| message.rsplit_once(" ["));
+        let (text, details) = split.unwrap_or((&condition.message, ""));
+        let detail = |name: &str| details.split(' ').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='));
+        let waiting = Self {
+            reason,
+            text: text.to_owned(),
+            object: detail("object").map(str::to_owned),
+            until: detail("until").and_then(|until| until.parse().ok()),
+            step: detail("step").and_then(|step| step.parse().ok()),
+            most_available: detail("mostAvailable").and_then(|most| most.parse().ok()),
+        };
+        Some((waiting, condition.last_transition_time))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rollout::RolloutCondition;
+
+    fn read_back(waiting: &Waiting) -> Waiting {
+        let condition = RolloutCondition {
+            type_: CONDITION.into(),
+            status: "True".into(),
+            reason: waiting.reason.as_str().into(),
+            message: waiting.message(),
+            ..Default::default()
+        };
+        Waiting::of(&RolloutStatus { conditions: vec![condition], ..Default::default() }).unwrap().0
+    }
+
+    #[test]
+    fn every_detail_reads_back() {
+        let mut waiting = Waiting::new(Reason::Pods, "1 of 2").on("ReplicaSet/web").until(Time::from_millis(61_500));
+        (waiting.step, waiting.most_available) = (Some(3), Some(1));
+        assert_eq!(read_back(&waiting), waiting);
+    }
+
+    #[test]
+    fn text_that_looks_like_details_stays_text() {
+        let waiting = Waiting::new(Reason::InvalidSpec, "bad value [step=7]");
+        assert_eq!(read_back(&waiting), waiting);
+    }
+}

@@ -1,0 +1,171 @@
+//! The two kinds of write: a JSON patch that tests what it relies on, and a merge patch that must win no race.
+
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+use tidegate_api::kind::Kind;
+use tidegate_api::meta::{Labels, Meta};
+
+use crate::step::{Step, Verb};
+
+/// A JSON patch of one object. It applies only to the object with the same uid.
+pub struct Patch<'a> {
+    kind: Kind,
+    metadata: &'a Meta,
+    operations: Vec<Value>,
+    created_maps: Vec<String>,
+    changes_something: bool,
+}
+
+/// Makes a map key safe as one segment of a JSON pointer.
+pub fn escape(key: &str) -> String {
+    key.replace('~', "~0").replace('/', "~1")
+}
+
+impl<'a> Patch<'a> {
+    pub fn of(kind: Kind, metadata: &'a Meta) -> Self {
+        let mut patch =
+            Self { kind, metadata, operations: Vec::new(), created_maps: Vec::new(), changes_something: false };
+        patch.test("/metadata/uid", &metadata.uid);
+        patch
+    }
+
+    pub fn test(&mut self, path: &str, value: impl Serialize) -> &mut Self {
+        self.operations.push(json!({"op": "test", "path": path, "value": value}));
+        self
+    }
+
+    /// For a patch that relies on something being absent, which `test` cannot express.
+    pub fn test_unchanged(&mut self) -> &mut Self {
+        self.test("/metadata/resourceVersion", &self.metadata.resource_version)
+    }
+
+    /// Sets an object's member, or inserts into a list.
+    pub fn add(&mut self, path: &str, value: impl Serialize) -> &mut Self {
+        self.change(json!({"op": "add", "path": path, "value": value}))
+    }
+
+    pub fn replace(&mut self, path: &str, value: impl Serialize) -> &mut Self {
+        self.change(json!({"op": "replace", "path": path, "value": value}))
+    }
+
+    pub fn remove(&mut self, path: &str) -> &mut Self {
+        self.change(json!({"op": "remove", "path": path}))
+    }
+
+    fn change(&mut self, operation: Value) -> &mut Self {
+        self.operations.push(operation);
+        self.changes_something = true;
+        self
+    }
+
+    /// Sets or removes one key of the string map at `path`, which now holds `present`. Does nothing if it is so already.
+    pub fn set_entry(&mut self, path: &str, present: &Labels, key: &str, value: Option<&str>) -> &mut Self {
+        let old = present.get(key).map(String::as_str);
+        if old == value {
+            return self;
+        }
+        if present.is_empty() && !self.created_maps.iter().any(|created| created == path) {
+            // Adding the map would replace one that somebody else has added since.
+            self.created_maps.push(path.to_owned());
+            self.test_unchanged().add(path, Map::new());
+        }
+        let entry = format!("{path}/{}", escape(key));
+        if let Some(old) = old {
+            self.test(&entry, old);
+        }
+        match value {
+            Some(value) => self.add(&entry, value),
+            None => self.remove(&entry),
+        }
+    }
+
+    pub fn annotate(&mut self, key: &str, value: Option<&str>) -> &mut Self {
+        self.set_entry("/metadata/annotations", &self.metadata.annotations, key, value)
+    }
+
+    pub fn label(&mut self, key: &str, value: Option<&str>) -> &mut Self {
+        self.set_entry("/metadata/labels", &self.metadata.labels, key, value)
+    }
+
+    /// `None` if it would change nothing.
+    pub fn into_step(self, reason: impl Into<String>) -> Option<Step> {
+        let verb = Verb::JsonPatch(Value::Array(self.operations));
+        self.changes_something.then(|| Step::new(self.metadata.key(self.kind), verb, reason))
+    }
+}
+
+/// Writes what differs between two statuses, unless the object has changed since it was read. `None` if nothing does.
+pub fn status_step<S: Serialize + PartialEq>(kind: Kind, metadata: &Meta, old: &S, new: &S) -> Option<Step> {
+    if old == new {
+        return None;
+    }
+    let changes = merge_patch(&json!(old), json!(new))?;
+    let body = json!({"metadata": {"resourceVersion": metadata.resource_version}, "status": changes});
+    // Only Rollouts have a status subresource.
+    let verb = if kind == Kind::Rollout { Verb::PatchStatus(body) } else { Verb::MergePatch(body) };
+    let key = metadata.key(kind);
+    let reason = format!("write the status of {key}");
+    Some(Step::new(key, verb, reason))
+}
+
+/// The RFC 7386 patch that turns `old` into `new`, if they differ.
+pub fn merge_patch(old: &Value, new: Value) -> Option<Value> {
+    match (old, new) {
+        (Value::Object(old), Value::Object(new)) => {
+            let removed = old.keys().filter(|key| !new.contains_key(*key));
+            let mut changes: Map<_, _> = removed.map(|key| (key.clone(), Value::Null)).collect();
+            for (key, value) in new {
+                let change = merge_patch(old.get(&key).unwrap_or(&Value::Null), value);
+                changes.extend(change.map(|change| (key, change)));
+            }
+            (!changes.is_empty()).then_some(Value::Object(changes))
+        }
+        (old, new) => (*old != new).then_some(new),
+    }
+}
+
+pub fn delete(kind: Kind, metadata: &Meta) -> Option<Step> {
+    let key = metadata.key(kind);
+    let reason = format!("delete {key}");
+    (!metadata.is_being_deleted()).then(|| Step::new(key, Verb::Delete { uid: metadata.uid.clone() }, reason))
+}
+
+/// `content` is the object without its type and metadata: `{"spec": ...}`.
+pub fn create(kind: Kind, metadata: &Meta, mut content: Value) -> Step {
+    if let Some(fields) = content.as_object_mut() {
+        fields.insert("apiVersion".into(), kind.resource().api_version().into());
+        fields.insert("kind".into(), kind.name().into());
+        fields.insert("metadata".into(), json!(metadata));
+    }
+    let key = metadata.key(kind);
+    let reason = format!("create {key}");
+    Step::new(key, Verb::Create(content), reason)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_merge_patch_holds_only_changes_and_removals() {
+        let old = json!({"same": 1, "gone": 2, "nested": {"same": [1], "changed": [1]}});
+        let new = json!({"same": 1, "new": 3, "nested": {"same": [1], "changed": [2]}});
+        assert_eq!(merge_patch(&old, new), Some(json!({"gone": null, "new": 3, "nested": {"changed": [2]}})));
+        assert_eq!(merge_patch(&old, old.clone()), None);
+    }
+
+    #[test]
+    fn a_first_annotation_cannot_replace_one_added_meanwhile() {
+        let metadata = Meta { uid: "u".into(), resource_version: "7".into(), ..Meta::default() };
+        let mut patch = Patch::of(Kind::Service, &metadata);
+        patch.annotate("a/b", Some("1")).annotate("c", Some("2")).annotate("absent", None);
+        let expected = json!([
+            {"op": "test", "path": "/metadata/uid", "value": "u"},
+            {"op": "test", "path": "/metadata/resourceVersion", "value": "7"},
+            {"op": "add", "path": "/metadata/annotations", "value": {}},
+            {"op": "add", "path": "/metadata/annotations/a~1b", "value": "1"},
+            {"op": "add", "path": "/metadata/annotations/c", "value": "2"},
+        ]);
+        assert_eq!(patch.into_step("annotate").unwrap().request.verb, Verb::JsonPatch(expected));
+    }
+}

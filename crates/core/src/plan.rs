@@ -1,0 +1,100 @@
+//! Collects the steps of one round, so that a decision reads from top to bottom.
+
+use serde_json::Value;
+use tidegate_api::time::Time;
+
+use crate::call::{Call, Query};
+use crate::step::{Failure, Request, Step};
+use crate::view::View;
+
+#[derive(Debug)]
+pub enum Decision {
+    /// Each is safe whether or not the others succeed.
+    Act(Vec<Step>),
+    Finish(Finish),
+}
+
+#[derive(Debug, Default)]
+pub struct Finish {
+    /// The write that ends the pass, usually of the status. If it loses a race, the pass starts over.
+    pub last: Option<Step>,
+    pub wake_at: Option<Time>,
+    /// Calls that are still of interest, by id, each with the query to start if it is new. Others are dropped.
+    pub calls: Vec<(String, Option<Query>)>,
+}
+
+/// The round is over: what follows depends on steps that have yet to be performed.
+#[derive(Debug)]
+pub struct Pending;
+
+pub struct Plan<'a> {
+    pub view: View<'a>,
+    steps: Vec<Step>,
+    finish: Finish,
+}
+
+impl<'a> Plan<'a> {
+    pub fn decide(view: View<'a>, decide: impl FnOnce(&mut Self) -> Result<(), Pending>) -> Decision {
+        let mut plan = Self { view, steps: Vec::new(), finish: Finish::default() };
+        match decide(&mut plan).and_then(|()| plan.barrier()) {
+            Ok(()) => Decision::Finish(plan.finish),
+            Err(Pending) => Decision::Act(plan.steps),
+        }
+    }
+
+    /// Adds a step, unless this pass has already made the same request, or failed at the same thing.
+    /// So code after a barrier must judge by what it observes, never by having asked.
+    pub fn act(&mut self, step: Step) {
+        let is_spent = self.view.source.performed().iter().any(|earlier| {
+            let failed_alike = earlier.result.is_err() && earlier.reason == step.reason;
+            earlier.request.key == step.request.key && (failed_alike || earlier.request.verb == step.request.verb)
+        });
+        if !is_spent && !self.steps.iter().any(|planned| planned.request == step.request) {
+            self.steps.push(step);
+        }
+    }
+
+    pub fn act_all(&mut self, steps: impl IntoIterator<Item = Step>) {
+        steps.into_iter().for_each(|step| self.act(step));
+    }
+
+    /// Ends the round if any step is planned. The next round sees their effects.
+    pub fn barrier(&self) -> Result<(), Pending> {
+        if self.steps.is_empty() { Ok(()) } else { Err(Pending) }
+    }
+
+    /// Reads live what is not cached. The answer stays the same for the rest of the pass.
+    pub fn read(&mut self, request: Request) -> Result<Result<&'a Value, &'a Failure>, Pending> {
+        if let Some(earlier) = self.view.source.performed().iter().find(|earlier| earlier.request == request) {
+            return Ok(earlier.result.as_ref());
+        }
+        let reason = format!("read {}", request.key);
+        self.act(Step { request, reason, events: Vec::new() });
+        Err(Pending)
+    }
+
+    pub fn finish_with(&mut self, step: Option<Step>) {
+        self.finish.last = step;
+    }
+
+    /// Whether a time has come. If not, the decision is made again when it does.
+    pub fn is_due(&mut self, time: Time) -> bool {
+        let is_due = time <= self.view.now;
+        if !is_due {
+            self.finish.wake_at = Some(self.finish.wake_at.map_or(time, |earlier| earlier.min(time)));
+        }
+        is_due
+    }
+
+    /// Looks at a call, and keeps it. The decision is made again when its reply arrives.
+    pub fn call(&mut self, id: &str) -> Option<&'a Call> {
+        let call = self.view.source.call(id)?;
+        self.finish.calls.push((id.to_owned(), None));
+        Some(call)
+    }
+
+    /// Starts a call when the pass finishes, in place of any earlier one with this id.
+    pub fn start_call(&mut self, id: &str, query: Query) {
+        self.finish.calls.push((id.to_owned(), Some(query)));
+    }
+}

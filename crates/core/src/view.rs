@@ -1,0 +1,68 @@
+//! What a decision can know. Whatever it looks at, it is woken for when that changes.
+
+use serde_json::Value;
+use tidegate_api::kind::{Key, Kind};
+use tidegate_api::meta::Meta;
+use tidegate_api::object::{Malformed, Object, Typed};
+use tidegate_api::time::Time;
+
+use crate::call::Call;
+use crate::settings::Settings;
+use crate::step::{Failure, Request};
+
+/// Implemented by the engine's store, with our own writes overlaid. An error means "unknown", never "absent": the kind
+/// has no CRD, we lack the right to watch it, or a write to the object timed out. Its text names the cause.
+pub trait Source {
+    fn get(&self, key: &Key) -> Result<Option<&Object>, String>;
+    /// The objects of a kind that the object with this uid controls, by name.
+    fn controlled_by(&self, kind: Kind, uid: &str) -> Vec<&Object>;
+    fn in_namespace(&self, kind: Kind, namespace: &str) -> Result<Vec<&Object>, String>;
+    /// The requests of this pass so far.
+    fn performed(&self) -> &[Performed];
+    fn call(&self, id: &str) -> Option<&Call>;
+}
+
+#[derive(Clone, Debug)]
+pub struct Performed {
+    pub request: Request,
+    pub reason: String,
+    /// A read's JSON. A write's effect is in the store instead, and its value here is null.
+    pub result: Result<Value, Failure>,
+}
+
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub source: &'a dyn Source,
+    pub settings: &'a Settings,
+    pub now: Time,
+}
+
+impl<'a> View<'a> {
+    /// An object that does not decode is an error too.
+    pub fn get<T: Typed>(&self, key: &Key) -> Result<Option<&'a T>, String> {
+        let Some(object) = self.source.get(key)? else { return Ok(None) };
+        match object.typed::<Malformed>() {
+            Some(malformed) => Err(format!("{key} does not decode: {}", malformed.problem)),
+            None => Ok(object.typed()),
+        }
+    }
+
+    /// For an object that must exist.
+    pub fn require<T: Typed>(&self, key: &Key) -> Result<&'a T, String> {
+        self.get(key)?.ok_or_else(|| format!("{} {:?} not found", key.kind.name(), key.name))
+    }
+
+    pub fn controlled_by<T: Typed>(&self, kind: Kind, owner: &Meta) -> Vec<&'a T> {
+        self.source.controlled_by(kind, &owner.uid).into_iter().filter_map(Object::typed).collect()
+    }
+
+    pub fn in_namespace<T: Typed>(&self, kind: Kind, namespace: &str) -> Result<Vec<&'a T>, String> {
+        Ok(self.source.in_namespace(kind, namespace)?.into_iter().filter_map(Object::typed).collect())
+    }
+
+    /// The writes of this pass that did not succeed.
+    pub fn failed_writes(&self) -> impl Iterator<Item = (&'a Performed, &'a Failure)> + use<'a> {
+        let writes = self.source.performed().iter().filter(|performed| !performed.request.is_read());
+        writes.filter_map(|performed| Some((performed, performed.result.as_ref().err()?)))
+    }
+}

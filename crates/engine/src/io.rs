@@ -1,0 +1,69 @@
+//! What passes between the engine and whatever runs it: a real cluster, or the simulator.
+
+use serde_json::Value;
+use tidegate_api::kind::{Key, Kind};
+use tidegate_api::object::Object;
+use tidegate_core::call::{Answer, Query};
+use tidegate_core::step::{Event, Failure, Request};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct RequestId(pub u64);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct CallId(pub u64);
+
+#[derive(Debug)]
+pub enum Input {
+    /// A consistent list begins: the first, or one after a watch expired.
+    ListStarted(Kind),
+    Listed(Object),
+    /// With the list's resource version. Watch events follow from there.
+    ListEnded(Kind, u64),
+    /// The kind cannot be listed or watched just now. The text names the cause and the fix. The shell keeps trying.
+    WatchFailed(Kind, String),
+    Changed(Object),
+    /// With its last state, which carries the resource version of the deletion.
+    Deleted(Object),
+    /// Every request gets exactly one; after a timeout, a failure with code 0. The text is the response's JSON body.
+    Response(RequestId, Result<String, Failure>),
+    /// Every call that is not cancelled gets exactly one.
+    Reply(CallId, Result<Answer, String>),
+    /// Time has passed. Due by `Engine::next_tick`.
+    Tick,
+}
+
+#[derive(Debug)]
+pub enum Output {
+    /// List, then watch, from now on. Asked once per kind.
+    Watch {
+        kind: Kind,
+        label_selector: Option<String>,
+    },
+    /// Send once; never retry.
+    Request(RequestId, Request),
+    StartCall(CallId, Query),
+    CancelCall(CallId),
+    /// Record a Kubernetes Event. Those of one object keep their order.
+    Event {
+        object: Key,
+        uid: String,
+        event: Event,
+    },
+    Log(Log),
+    /// The lease has run out or been taken. The engine has stopped for good, and the process should exit.
+    LeadershipLost,
+}
+
+#[derive(Debug)]
+pub struct Log {
+    pub is_warning: bool,
+    pub object: Key,
+    pub message: String,
+}
+
+/// The body of a failed request's `Status`, or failing that the text itself.
+pub fn failure_from_body(code: u16, body: &str) -> Failure {
+    let status: Value = serde_json::from_str(body).unwrap_or_default();
+    let message = status["message"].as_str().unwrap_or(body);
+    Failure::new(code, message.trim().chars().take(1000).collect::<String>())
+}
