@@ -17,4 +17,6 @@ pub mod plan;
 pub mod routers;
 pub mod settings;
 pub mod step;
+#[cfg(test)]
+mod testing;
 pub mod view;
