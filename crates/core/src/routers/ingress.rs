@@ -1,0 +1,25 @@
+//! What NGINX and ALB both read of an Ingress.
+
+use serde_json::Value;
+
+use super::document::Document;
+use super::json::Json;
+use super::surveyor::invalid;
+
+pub const PATHS: &[&str] = &["http", "paths"];
+
+pub fn backend(path: &Value) -> &str {
+    path["backend"]["service"]["name"].text()
+}
+
+pub fn leads_to(rule: &Value, service: &str) -> bool {
+    rule["http"]["paths"].items().iter().any(|path| backend(path) == service)
+}
+
+pub fn check_backend(ingress: &Document<'_>, service: &str) -> Result<(), String> {
+    if ingress.spec()["rules"].items().iter().any(|rule| leads_to(rule, service)) {
+        return Ok(());
+    }
+    let name = ingress.name();
+    Err(invalid(name, &format!("ingress `{name}` has no rules using service {service} backend")))
+}

@@ -1,0 +1,142 @@
+//! ingress-nginx: beside each stable Ingress, an owned canary Ingress whose annotations hold the weight.
+
+use serde_json::{Value, json};
+use tidegate_api::kind::Kind;
+use tidegate_api::meta::{Labels, Meta};
+use tidegate_api::rollout::NginxTrafficRouting;
+
+use super::document::Document;
+use super::json::Json;
+use super::subject::{Subject, canary_name, one_or_many};
+use super::surveyor::{Split, Surveyor, weight_of};
+use super::{Router, Survey, Weights, ingress};
+use crate::patch;
+use crate::step::{Event, Step};
+use crate::view::View;
+
+const CLASS: &str = "kubernetes.io/ingress.class";
+
+pub struct Nginx<'a> {
+    subject: Subject<'a>,
+    config: &'a NginxTrafficRouting,
+    pairs: Vec<Pair<'a>>,
+    survey: Survey,
+}
+
+struct Pair<'a> {
+    stable: Option<Document<'a>>,
+    canary: Option<Document<'a>>,
+    canary_name: String,
+}
+
+pub fn stable_ingresses(config: &NginxTrafficRouting) -> Vec<(&'static str, &str)> {
+    one_or_many(["nginx.stableIngress", "nginx.stableIngresses"], &config.stable_ingress, &config.stable_ingresses)
+}
+
+pub fn canary_ingress(subject: Subject<'_>, stable_ingress: &str) -> String {
+    canary_name(&format!("{}-{stable_ingress}", subject.name()))
+}
+
+fn prefix(config: &NginxTrafficRouting) -> &str {
+    if config.annotation_prefix.is_empty() { "nginx.ingress.kubernetes.io" } else { &config.annotation_prefix }
+}
+
+impl<'a> Nginx<'a> {
+    pub fn read(view: View<'a>, subject: Subject<'a>, config: &'a NginxTrafficRouting) -> Self {
+        let mut surveyor = Surveyor::new(view, subject, subject.services());
+        let mut pairs = Vec::new();
+        for (field, name) in stable_ingresses(config) {
+            let stable = surveyor.require(field, &surveyor.key(Kind::Ingress, name)).filter(|stable| {
+                let checked = ingress::check_backend(stable, &subject.canary.stable_service);
+                checked.map_err(|problem| surveyor.fault(field, problem)).is_ok()
+            });
+            let canary_name = canary_ingress(subject, name);
+            let key = surveyor.key(Kind::Ingress, &canary_name);
+            let Some(canary) = surveyor.find_owned(field, &key, subject) else { continue };
+            if stable.is_some() || canary.is_some() {
+                surveyor.count(canary.as_ref().map(|canary| split(canary, prefix(config))).unwrap_or_default());
+                pairs.push(Pair { stable, canary, canary_name });
+            }
+        }
+        Self { subject, config, pairs, survey: surveyor.survey }
+    }
+
+    fn annotations(&self, stable: Option<&Document<'_>>, weight: i32) -> Labels {
+        let prefix = prefix(self.config);
+        let mut annotations = Labels::new();
+        if let Some(class) = stable.and_then(|stable| stable.metadata.annotation(CLASS)) {
+            annotations.insert(CLASS.to_owned(), class.to_owned());
+        }
+        for (key, value) in &self.config.additional_ingress_annotations {
+            let key = if key.starts_with(prefix) { key.clone() } else { format!("{prefix}/{key}") };
+            annotations.insert(key, value.clone());
+        }
+        annotations.extend(self.config.canary_ingress_annotations.clone());
+        annotations.insert(format!("{prefix}/canary"), "true".to_owned());
+        annotations.insert(format!("{prefix}/canary-weight"), weight.to_string());
+        // A total from the user's annotations would make every weight mean another share than its step says.
+        let total_key = format!("{prefix}/canary-weight-total");
+        if self.subject.routing.max_traffic_weight.is_some() || annotations.contains_key(&total_key) {
+            annotations.insert(total_key, self.subject.canary.max_weight().to_string());
+        }
+        annotations
+    }
+
+    fn canary_spec(&self, stable: &Document<'_>) -> Value {
+        let [stable_service, canary_service] = self.subject.services();
+        let rules = stable.spec()["rules"].items().iter().filter(|rule| ingress::leads_to(rule, stable_service));
+        let mut rules: Vec<Value> = rules.cloned().collect();
+        for path in rules.iter_mut().flat_map(|rule| rule.items_mut(ingress::PATHS)) {
+            if ingress::backend(path) == stable_service {
+                path.put(&["backend", "service", "name"], canary_service);
+            }
+        }
+        let mut spec = json!({"rules": rules});
+        for field in ["tls", "ingressClassName"] {
+            spec.put_or_unset(&[field], stable.spec().get(field).cloned());
+        }
+        spec
+    }
+
+    fn weigh_pair(&self, pair: &Pair<'_>, weight: i32) -> Option<Step> {
+        let name = &pair.canary_name;
+        let annotations = self.annotations(pair.stable.as_ref(), weight);
+        let spec = pair.stable.as_ref().map(|stable| self.canary_spec(stable));
+        let Some(canary) = &pair.canary else {
+            let metadata = Meta { annotations, ..self.subject.owned(name) };
+            let message = format!("Creating canary ingress `{name}` with weight `{weight}`");
+            let step = patch::create(Kind::Ingress, &metadata, json!({"spec": spec?}));
+            return Some(step.with_event(Event::normal("CreatingCanaryIngress", message)));
+        };
+        let steering = format!("{}/canary-", prefix(self.config));
+        let step = canary.edit("set the weight of", |json| {
+            // Other controllers' annotations stay. One that steers traffic and has left the spec does not.
+            for key in canary.metadata.annotations.keys().filter(|key| key.starts_with(&steering)) {
+                json.annotate(key, None);
+            }
+            annotations.iter().for_each(|(key, value)| json.annotate(key, Some(value)));
+            if let Some(spec) = spec {
+                json.put(&["spec"], spec);
+            }
+        })?;
+        let message = format!("Updating Ingress `{name}` to desiredWeight '{weight}'");
+        Some(step.with_event(Event::normal("PatchingCanaryIngress", message)))
+    }
+}
+
+fn split(canary: &Document<'_>, prefix: &str) -> Split {
+    let number = |name: &str| weight_of(&canary.json["metadata"]["annotations"][format!("{prefix}/{name}")]);
+    let total = Some(number("canary-weight-total")).filter(|total| *total > 0).unwrap_or(100);
+    let canary = number("canary-weight").min(total);
+    Split { stable: total - canary, canary, others: 0 }
+}
+
+impl Router for Nginx<'_> {
+    fn survey(&self) -> &Survey {
+        &self.survey
+    }
+
+    fn weigh(&self, weights: &Weights) -> Vec<Step> {
+        self.pairs.iter().filter_map(|pair| self.weigh_pair(pair, weights.canary)).collect()
+    }
+}

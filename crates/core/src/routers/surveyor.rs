@@ -1,0 +1,115 @@
+//! Gathers a [`Survey`] while a router reads its objects.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+use tidegate_api::kind::{Key, Kind};
+use tidegate_api::summary::RawObject;
+use tidegate_api::validation::FieldError;
+
+use super::document::Document;
+use super::subject::Subject;
+use super::{End, Survey};
+use crate::view::View;
+
+pub struct Surveyor<'a> {
+    view: View<'a>,
+    namespace: &'a str,
+    total: i32,
+    pub survey: Survey,
+}
+
+/// The weights of one route, as written.
+#[derive(Clone, Copy, Default)]
+pub struct Split {
+    pub stable: i64,
+    pub canary: i64,
+    /// The sum over the other destinations that share the same total.
+    pub others: i64,
+}
+
+/// A weight as a number or as a string of digits. Anything else counts as 0.
+pub fn weight_of(value: &Value) -> i64 {
+    let weight = value.as_i64().or_else(|| value.as_str()?.parse().ok());
+    weight.unwrap_or(0).clamp(0, i32::MAX.into())
+}
+
+impl<'a> Surveyor<'a> {
+    pub fn new(view: View<'a>, subject: Subject<'a>, [stable, canary]: [&str; 2]) -> Self {
+        let survey = Survey {
+            stable: End::Service(stable.to_owned()),
+            canary: End::Service(canary.to_owned()),
+            canary_weight: None,
+            stable_weight: 0,
+            additional: BTreeSet::new(),
+            has_managed_routes: false,
+            is_partial: false,
+            faults: Vec::new(),
+            warnings: Vec::new(),
+        };
+        Self { view, namespace: subject.namespace(), total: subject.canary.max_weight(), survey }
+    }
+
+    /// An object in the Rollout's namespace.
+    pub fn key(&self, kind: Kind, name: &str) -> Key {
+        Key::new(kind, self.namespace, name)
+    }
+
+    /// `field` is the path below `trafficRouting`.
+    pub fn fault(&mut self, field: &str, message: impl Into<String>) {
+        let fault = FieldError::new(format!("spec.strategy.canary.trafficRouting.{field}"), message);
+        if !self.survey.faults.contains(&fault) {
+            self.survey.faults.push(fault);
+        }
+    }
+
+    /// A fault that also hides where traffic goes.
+    pub fn unreadable(&mut self, field: &str, message: impl Into<String>) {
+        self.survey.is_partial = true;
+        self.fault(field, message);
+    }
+
+    /// The outer `None` is an object that cannot be read, which has been reported.
+    pub fn find(&mut self, field: &str, key: &Key) -> Option<Option<Document<'a>>> {
+        let found = self.view.get::<RawObject>(key).map_err(|problem| self.unreadable(field, problem)).ok()?;
+        Some(found.map(|object| Document::new(key.kind, object)))
+    }
+
+    pub fn require(&mut self, field: &str, key: &Key) -> Option<Document<'a>> {
+        let found = self.find(field, key)?;
+        if found.is_none() {
+            let resource = key.kind.resource();
+            let problem = format!("{}.{} {:?} not found", resource.plural, resource.group, key.name);
+            self.fault(field, invalid(&key.name, &problem));
+        }
+        found
+    }
+
+    /// As `find`, for an object that the Rollout creates. One that it does not control is reported and left alone.
+    pub fn find_owned(&mut self, field: &str, key: &Key, subject: Subject<'_>) -> Option<Option<Document<'a>>> {
+        let found = self.find(field, key)?;
+        if found.as_ref().is_some_and(|found| !found.metadata.is_controlled_by(&subject.rollout.metadata)) {
+            self.unreadable(field, format!("{key} exists, but is not controlled by this Rollout"));
+            return None;
+        }
+        Some(found)
+    }
+
+    /// Weights are relative in every router, so those that a user wrote are brought to the Rollout's total.
+    pub fn count(&mut self, split: Split) {
+        let sum = i128::from(split.stable) + i128::from(split.canary) + i128::from(split.others);
+        let share = |weight: i64| {
+            let rounded_up = (i128::from(weight) * i128::from(self.total) + sum - 1) / sum;
+            i32::try_from(rounded_up).unwrap_or(self.total)
+        };
+        let (stable, canary) = if sum > 0 { (share(split.stable), share(split.canary)) } else { (self.total, 0) };
+        let (low, high) = self.survey.canary_weight.take().map_or((canary, canary), |range| range.into_inner());
+        self.survey.canary_weight = Some(low.min(canary)..=high.max(canary));
+        self.survey.stable_weight = self.survey.stable_weight.max(stable);
+    }
+}
+
+/// In the words of Kubernetes' own validation.
+pub fn invalid(value: &str, problem: &str) -> String {
+    format!("Invalid value: {value:?}: {problem}")
+}
