@@ -1,0 +1,128 @@
+//! JSON in, JSON out. Each request is sent once and has a timeout.
+
+use std::error::Error;
+use std::sync::Arc;
+use std::time::Duration;
+
+use http::header::{ACCEPT, CONTENT_TYPE, USER_AGENT};
+use http::{Method, Request};
+use http_body_util::BodyExt;
+use kube::client::Body;
+use serde_json::Value;
+use tidegate_core::step::Failure;
+use tidegate_engine::io::failure_from_body;
+
+use crate::path::ApiPath;
+
+pub const JSON: &str = "application/json";
+pub const JSON_PATCH: &str = "application/json-patch+json";
+pub const MERGE_PATCH: &str = "application/merge-patch+json";
+
+/// Admission webhooks may take ten seconds by default.
+const TIMEOUT: Duration = Duration::from_secs(15);
+/// Of one response, or of one event of a watch.
+pub(crate) const LARGEST_BODY: usize = 256 << 20;
+
+/// Cheap to clone; clones share their connections.
+#[derive(Clone)]
+pub struct Client {
+    inner: kube::Client,
+    server: Arc<str>,
+    timeout: Duration,
+}
+
+impl Client {
+    pub(crate) fn new(inner: kube::Client, server: &str) -> Self {
+        Self { inner, server: server.into(), timeout: TIMEOUT }
+    }
+
+    pub fn with_timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
+    }
+
+    /// That of the kubeconfig's context, or the pod's own.
+    pub fn default_namespace(&self) -> &str {
+        self.inner.default_namespace()
+    }
+
+    /// The body of a successful response. A failure without an answer has the code 0.
+    pub async fn send(
+        &self,
+        method: Method,
+        path: &ApiPath,
+        content_type: &str,
+        body: String,
+    ) -> Result<String, Failure> {
+        self.in_time(async { self.read(self.start(method, path, content_type, body).await?).await }).await
+    }
+
+    pub async fn get(&self, path: &ApiPath) -> Result<String, Failure> {
+        self.send(Method::GET, path, JSON, String::new()).await
+    }
+
+    pub async fn create(&self, collection: &ApiPath, object: &Value) -> Result<String, Failure> {
+        self.send(Method::POST, collection, JSON, object.to_string()).await
+    }
+
+    pub async fn merge_patch(&self, path: &ApiPath, patch: &Value) -> Result<String, Failure> {
+        self.send(Method::PATCH, path, MERGE_PATCH, patch.to_string()).await
+    }
+
+    /// A GET whose body the caller reads as it arrives.
+    pub(crate) async fn open(&self, path: &ApiPath) -> Result<Body, Failure> {
+        self.in_time(self.start(Method::GET, path, JSON, String::new())).await
+    }
+
+    async fn start(&self, method: Method, path: &ApiPath, content_type: &str, body: String) -> Result<Body, Failure> {
+        if !path.is_well_formed() {
+            return Err(Failure::new(400, format!("{path} has an empty or invalid name")));
+        }
+        let request = Request::builder()
+            .method(method)
+            .uri(path.to_string())
+            .header(ACCEPT, JSON)
+            .header(CONTENT_TYPE, content_type)
+            .header(USER_AGENT, concat!("tidegate/", env!("CARGO_PKG_VERSION")))
+            .body(Body::from(body.into_bytes()))
+            .map_err(|error| Failure::new(400, format!("cannot form the request: {error}")))?;
+        let (head, body) = self.inner.send(request).await.map_err(|error| self.no_answer(&error))?.into_parts();
+        if head.status.is_success() {
+            return Ok(body);
+        }
+        let text = self.read(body).await.ok().filter(|text| !text.trim().is_empty());
+        Err(failure_from_body(head.status.as_u16(), &text.unwrap_or_else(|| head.status.to_string())))
+    }
+
+    async fn read(&self, mut body: Body) -> Result<String, Failure> {
+        let mut bytes = Vec::new();
+        while self.read_more(&mut body, &mut bytes).await? {}
+        Ok(String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+    }
+
+    /// Appends what arrives next. False at the end of the body.
+    pub(crate) async fn read_more(&self, body: &mut Body, bytes: &mut Vec<u8>) -> Result<bool, Failure> {
+        let Some(frame) = body.frame().await else { return Ok(false) };
+        if let Some(data) = frame.map_err(|error| self.no_answer(&error))?.data_ref() {
+            bytes.extend_from_slice(data);
+        }
+        if bytes.len() > LARGEST_BODY {
+            return Err(Failure::new(0, format!("the API server's answer exceeds {} MiB", LARGEST_BODY >> 20)));
+        }
+        Ok(true)
+    }
+
+    async fn in_time<T>(&self, work: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
+        tokio::time::timeout(self.timeout, work).await.unwrap_or_else(|_| {
+            Err(Failure::new(0, format!("no answer from the API server at {} within {:?}", self.server, self.timeout)))
+        })
+    }
+
+    fn no_answer(&self, error: &kube::Error) -> Failure {
+        // The layers in between only say "service error" in several ways.
+        let mut cause: &dyn Error = error;
+        while let Some(source) = cause.source() {
+            cause = source;
+        }
+        Failure::new(0, format!("no answer from the API server at {}: {cause}", self.server))
+    }
+}

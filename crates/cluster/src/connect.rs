@@ -1,0 +1,78 @@
+//! Finds the cluster and its credentials.
+
+use std::path::Path;
+
+use kube::Config;
+use kube::config::{InClusterError, KubeConfigOptions, Kubeconfig, KubeconfigError};
+
+use crate::client::Client;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ConnectError {
+    #[error("no cluster is configured: pass --kubeconfig, set KUBECONFIG, or run in a pod")]
+    NotConfigured,
+    /// The parser's own message quotes the lines around the fault, which may hold credentials.
+    #[error("the kubeconfig is malformed{0}")]
+    Malformed(String),
+    #[error("cannot use the kubeconfig")]
+    Kubeconfig(#[source] Box<KubeconfigError>),
+    #[error("cannot use the pod's service account")]
+    InCluster(#[from] InClusterError),
+    #[error("cannot set up the connection to the cluster")]
+    Setup(#[source] Box<kube::Error>),
+}
+
+impl From<KubeconfigError> for ConnectError {
+    fn from(error: KubeconfigError) -> Self {
+        match error {
+            KubeconfigError::Parse(error) => {
+                Self::Malformed(error.location().map(|at| format!(" at line {}", at.line())).unwrap_or_default())
+            }
+            error => Self::Kubeconfig(Box::new(error)),
+        }
+    }
+}
+
+impl Client {
+    /// Uses the given file, else `KUBECONFIG`, else `~/.kube/config`, else the pod's service account. Sends nothing yet.
+    pub async fn connect(kubeconfig: Option<&Path>, context: Option<&str>) -> Result<Self, ConnectError> {
+        let is_chosen = context.is_some() || std::env::var_os("KUBECONFIG").is_some_and(|paths| !paths.is_empty());
+        let kubeconfig = match kubeconfig {
+            Some(path) => Kubeconfig::read_from(path)?,
+            None => match Kubeconfig::read() {
+                Err(error) if !is_chosen && is_absent(&error) => return Self::in_pod(),
+                found => found?,
+            },
+        };
+        Self::from_kubeconfig(kubeconfig, context).await
+    }
+
+    async fn from_kubeconfig(kubeconfig: Kubeconfig, context: Option<&str>) -> Result<Self, ConnectError> {
+        let options = KubeConfigOptions { context: context.map(str::to_owned), ..KubeConfigOptions::default() };
+        Self::from_config(Config::from_custom_kubeconfig(kubeconfig, &options).await?)
+    }
+
+    fn in_pod() -> Result<Self, ConnectError> {
+        if std::env::var_os("KUBERNETES_SERVICE_HOST").is_none() {
+            return Err(ConnectError::NotConfigured);
+        }
+        Self::from_config(Config::incluster()?)
+    }
+
+    pub(crate) fn from_config(mut config: Config) -> Result<Self, ConnectError> {
+        // A write that timed out may have applied, and only its author knows whether to send it again.
+        config.default_retry = false;
+        config.disable_compression = true;
+        let server = config.cluster_url.authority().map(|authority| authority.as_str()).unwrap_or_default();
+        let server = server.rsplit('@').next().unwrap_or_default().to_owned();
+        let inner = kube::Client::try_from(config).map_err(|error| ConnectError::Setup(Box::new(error)))?;
+        Ok(Self::new(inner, &server))
+    }
+}
+
+fn is_absent(error: &KubeconfigError) -> bool {
+    match error {
+        KubeconfigError::ReadConfig(cause, _) => cause.kind() == std::io::ErrorKind::NotFound,
+        other => matches!(other, KubeconfigError::FindPath),
+    }
+}
