@@ -1,1 +1,3 @@
 //! A model cluster, faults, and one checker per guarantee.
+
+pub mod model;

@@ -1,0 +1,128 @@
+//! The API server with everything that reacts to it, on a virtual clock.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+use std::time::Duration;
+
+use tidegate_api::kind::{Key, Kind};
+use tidegate_api::time::Time;
+
+use super::{Agenda, ApiServer, Author, Behaviour, Change, Stored};
+
+#[derive(Default)]
+pub struct Cluster {
+    pub api: ApiServer,
+    pub behaviour: Behaviour,
+    agenda: Agenda<Task>,
+    /// Objects whose controller is about to look at them.
+    queued: BTreeSet<Key>,
+    changes_seen: usize,
+}
+
+pub(super) enum Task {
+    Sync(Key),
+    /// A pod has been ready for `minReadySeconds`.
+    Recount(Key),
+    SetReady {
+        pod: Rc<Stored>,
+        is_ready: bool,
+    },
+    FinishJob {
+        job: Rc<Stored>,
+        is_success: bool,
+    },
+    CollectGarbage {
+        owner_uid: String,
+    },
+}
+
+impl Cluster {
+    /// When something next happens without outside help, by the steady clock.
+    pub fn next_event(&mut self) -> Option<Time> {
+        self.notice_changes();
+        self.agenda.next_time()
+    }
+
+    /// Lets time pass, up to a time of the steady clock.
+    pub fn advance_to(&mut self, steady: Time) {
+        while let Some(next) = self.next_event().filter(|next| *next <= steady) {
+            self.api.steady = self.api.steady.max(next);
+            if let Some(task) = self.agenda.pop_due(next) {
+                self.perform(task);
+            }
+        }
+        self.api.steady = self.api.steady.max(steady);
+    }
+
+    /// Sets every wall clock forward or back.
+    pub fn jump_clock(&mut self, millis: i64) {
+        self.api.clock_offset_millis += millis;
+    }
+
+    pub(super) fn schedule(&mut self, delay: Duration, task: Task) {
+        self.agenda.add(self.api.steady + delay, task);
+    }
+
+    fn notice_changes(&mut self) {
+        while let Some(change) = self.api.history().get(self.changes_seen).cloned() {
+            self.changes_seen += 1;
+            self.notice(&change);
+        }
+    }
+
+    fn notice(&mut self, change: &Change) {
+        let (key, reaction) = (change.key(), self.behaviour.reaction);
+        if key.kind == Kind::Pod {
+            let owner = &change.object.json["metadata"]["ownerReferences"][0];
+            if let Some(name) = owner["name"].as_str().filter(|_| owner["kind"] == "ReplicaSet") {
+                self.enqueue(Key::new(Kind::ReplicaSet, &key.namespace, name), reaction);
+            }
+        } else if change.is_deletion {
+            self.schedule(reaction, Task::CollectGarbage { owner_uid: change.object.uid.clone() });
+        } else if change.author != Author::Kubernetes {
+            let delay = match key.kind {
+                Kind::ReplicaSet => Some(reaction),
+                Kind::Job => change.before.is_none().then_some(reaction),
+                Kind::HttpRoute | Kind::GrpcRoute | Kind::TcpRoute | Kind::TlsRoute => self.behaviour.gateway,
+                _ => None,
+            };
+            if let Some(delay) = delay {
+                self.enqueue(key.clone(), delay);
+            }
+        }
+    }
+
+    fn enqueue(&mut self, key: Key, delay: Duration) {
+        if self.queued.insert(key.clone()) {
+            self.schedule(delay, Task::Sync(key));
+        }
+    }
+
+    fn perform(&mut self, task: Task) {
+        match task {
+            Task::Sync(key) => {
+                self.queued.remove(&key);
+                let Some(object) = self.api.get(&key).cloned() else { return };
+                match key.kind {
+                    Kind::ReplicaSet => self.sync_replica_set(&object),
+                    Kind::Job => self.start_job(&object),
+                    _ => self.report_on_route(&object),
+                }
+            }
+            Task::Recount(key) => self.enqueue(key, Duration::ZERO),
+            Task::SetReady { pod, is_ready } if self.still_exists(&pod) => self.set_ready(&pod.key, is_ready),
+            Task::FinishJob { job, is_success } if self.still_exists(&job) => self.finish_job(&job.key, is_success),
+            Task::SetReady { .. } | Task::FinishJob { .. } => {}
+            Task::CollectGarbage { owner_uid } => {
+                let orphans: Vec<_> = self.api.owned_by(&owner_uid).cloned().collect();
+                for orphan in orphans {
+                    self.api.remove(Author::Kubernetes, &orphan.key);
+                }
+            }
+        }
+    }
+
+    fn still_exists(&self, object: &Stored) -> bool {
+        self.api.get(&object.key).is_some_and(|present| present.uid == object.uid)
+    }
+}

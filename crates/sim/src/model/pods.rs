@@ -1,0 +1,75 @@
+//! The nodes: pods start, turn ready, and fail. A model pod has metadata and a status, and no spec.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tidegate_api::kind::{Key, Kind};
+
+use super::cluster::Task;
+use super::{Author, Cluster, PodFate, Stored};
+
+impl Cluster {
+    pub(super) fn create_pod(&mut self, owner: &Stored) -> Option<Rc<Stored>> {
+        let stem = owner.key.name.get(..57).unwrap_or(&owner.key.name);
+        let key = Key::new(Kind::Pod, &owner.key.namespace, &format!("{stem}-{:05x}", self.api.version() + 1));
+        let template = &owner.json["spec"]["template"]["metadata"];
+        let reference = json!({
+            "apiVersion": owner.json["apiVersion"], "kind": owner.key.kind.name(), "name": owner.key.name,
+            "uid": owner.uid, "controller": true,
+        });
+        let mut pod = json!({"metadata": {"labels": template["labels"], "annotations": template["annotations"]}});
+        pod["metadata"]["ownerReferences"] = Value::Array(vec![reference]);
+        if owner.key.kind == Kind::Job && pod["metadata"].pointer("/labels").is_none_or(Value::is_object) {
+            pod["metadata"]["labels"]["job-name"] = owner.key.name.as_str().into();
+        }
+        self.api.create(Author::Kubernetes, key, pod).ok()
+    }
+
+    pub(super) fn start_pod(&mut self, set: &Stored) {
+        if let Some(pod) = self.create_pod(set) {
+            self.meet_fate(set, pod);
+        }
+    }
+
+    fn meet_fate(&mut self, set: &Stored, pod: Rc<Stored>) {
+        match (self.behaviour.pod)(&set.json["spec"]["template"]) {
+            PodFate::ReadyAfter(delay) => self.schedule(delay, Task::SetReady { pod, is_ready: true }),
+            PodFate::Flaps(period) => {
+                for turn in 1..=3 {
+                    self.schedule(period * turn, Task::SetReady { pod: pod.clone(), is_ready: turn != 2 });
+                }
+            }
+            PodFate::Broken => self.fail_to_pull(&pod.key),
+        }
+    }
+
+    /// Asks the behaviour again about every pod of a ReplicaSet that could not pull its image.
+    pub fn retry_broken_pods(&mut self) {
+        let broken: Vec<_> = self.api.all(Kind::Pod).filter(|pod| pod.json["status"]["phase"] == "Pending").collect();
+        let owner = |pod: &Stored| self.api.all(Kind::ReplicaSet).find(|set| set.uid == pod.owner_uid).cloned();
+        let broken: Vec<_> = broken.into_iter().filter_map(|pod| Some((owner(pod)?, pod.clone()))).collect();
+        for (set, pod) in broken {
+            self.meet_fate(&set, pod);
+        }
+    }
+
+    /// Makes a ready pod fail its readiness probe for a while.
+    pub fn upset_pod(&mut self, key: &Key, duration: Duration) {
+        if let Some(pod) = self.api.get(key).filter(|pod| pod.ready_since().is_some()).cloned() {
+            self.set_ready(key, false);
+            self.schedule(duration, Task::SetReady { pod, is_ready: true });
+        }
+    }
+
+    pub(super) fn set_ready(&mut self, key: &Key, is_ready: bool) {
+        let status = if is_ready { "True" } else { "False" };
+        let condition = json!({"type": "Ready", "status": status, "lastTransitionTime": self.api.now().stored()});
+        self.api.report(key, json!({"phase": "Running", "conditions": [condition]}));
+    }
+
+    pub(super) fn fail_to_pull(&mut self, key: &Key) {
+        let state = json!({"waiting": {"reason": "ImagePullBackOff", "message": "Back-off pulling image"}});
+        self.api.report(key, json!({"phase": "Pending", "containerStatuses": [{"name": "main", "state": state}]}));
+    }
+}

@@ -1,0 +1,216 @@
+//! The API server: objects, resource versions, and a history of every change with its author.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tidegate_api::kind::{Key, Kind};
+use tidegate_api::time::Time;
+use tidegate_core::step::{Failure, Request, Verb};
+
+use super::{Author, Change, DisruptionBudget, LabelQuery, Stored, admission};
+
+/// 2026-01-01T00:00:00Z.
+const START: Time = Time::from_millis(1_767_225_600_000);
+
+pub struct ApiServer {
+    objects: BTreeMap<Key, Rc<Stored>>,
+    history: Vec<Change>,
+    pub(super) steady: Time,
+    pub(super) clock_offset_millis: i64,
+    pub disruption_budgets: Vec<DisruptionBudget>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Response {
+    Object(Rc<Stored>),
+    List {
+        items: Vec<Rc<Stored>>,
+        version: u64,
+    },
+    /// A deletion or an eviction took place.
+    Success,
+}
+
+impl Response {
+    /// The JSON body.
+    pub fn text(&self) -> String {
+        match self {
+            Self::Object(object) => object.text().to_owned(),
+            Self::List { items, version } => {
+                let items = items.iter().map(|item| item.text()).collect::<Vec<_>>().join(",");
+                format!(r#"{{"metadata":{{"resourceVersion":"{version}"}},"items":[{items}]}}"#)
+            }
+            Self::Success => r#"{"kind":"Status","apiVersion":"v1","metadata":{},"status":"Success"}"#.to_owned(),
+        }
+    }
+}
+
+/// The kind under which the server keeps objects that the controller knows by two.
+pub fn stored_kind(kind: Kind) -> Kind {
+    if kind == Kind::ReferencedReplicaSet { Kind::ReplicaSet } else { kind }
+}
+
+impl Default for ApiServer {
+    fn default() -> Self {
+        let (objects, history, disruption_budgets) = Default::default();
+        Self { objects, history, steady: START, clock_offset_millis: 0, disruption_budgets }
+    }
+}
+
+impl ApiServer {
+    /// The wall clock, which every machine shares.
+    pub fn now(&self) -> Time {
+        Time::from_millis(self.steady.millis().saturating_add(self.clock_offset_millis))
+    }
+
+    /// A clock that never jumps.
+    pub fn steady(&self) -> Time {
+        self.steady
+    }
+
+    /// The change with resource version `n` is at index `n - 1`.
+    pub fn history(&self) -> &[Change] {
+        &self.history
+    }
+
+    pub fn version(&self) -> u64 {
+        self.history.len() as u64
+    }
+
+    pub fn get(&self, key: &Key) -> Option<&Rc<Stored>> {
+        self.objects.get(key)
+    }
+
+    /// By namespace, then name.
+    pub fn all(&self, kind: Kind) -> impl Iterator<Item = &Rc<Stored>> {
+        let kind = stored_kind(kind);
+        let from = self.objects.range(Key::new(kind, "", "")..);
+        from.take_while(move |(key, _)| key.kind == kind).map(|(_, object)| object)
+    }
+
+    pub fn owned_by<'a>(&'a self, uid: &'a str) -> impl Iterator<Item = &'a Rc<Stored>> {
+        self.objects.values().filter(move |object| object.owner_uid == uid)
+    }
+
+    pub fn handle(&mut self, author: Author, request: &Request) -> Result<Response, Failure> {
+        let key = &Key { kind: stored_kind(request.key.kind), ..request.key.clone() };
+        match &request.verb {
+            Verb::Get => self.require(key).map(Response::Object),
+            Verb::List { label_selector } => self.list(key, label_selector),
+            Verb::Create(object) => self.create(author, key.clone(), object.clone()).map(Response::Object),
+            Verb::JsonPatch(operations) => self.update(author, key, false, |object| json_patch(object, operations)),
+            Verb::MergePatch(changes) => self.update(author, key, false, |object| merge_patch(object, changes)),
+            Verb::PatchStatus(changes) => self.update(author, key, true, |object| merge_patch(object, changes)),
+            Verb::Delete { uid } => self.require_uid(key, uid).map(|_| self.remove(author, key)),
+            Verb::Evict { uid } => {
+                self.admit_eviction(self.require(key)?.as_ref())?;
+                self.require_uid(key, uid).map(|_| self.remove(author, key))
+            }
+        }
+    }
+
+    fn require(&self, key: &Key) -> Result<Rc<Stored>, Failure> {
+        self.get(key).cloned().ok_or_else(|| Failure::new(404, format!("{} not found", describe(key))))
+    }
+
+    fn require_uid(&self, key: &Key, uid: &str) -> Result<(), Failure> {
+        let object = self.require(key)?;
+        let mismatch = format!("the UID in the precondition ({uid}) does not match the UID in record ({})", object.uid);
+        if object.uid == uid { Ok(()) } else { Err(conflict(key, &mismatch)) }
+    }
+
+    fn list(&self, key: &Key, label_selector: &str) -> Result<Response, Failure> {
+        let query = LabelQuery::parse(label_selector);
+        let query = query.ok_or_else(|| Failure::new(400, format!("unable to parse requirement: {label_selector}")))?;
+        let in_scope =
+            self.all(key.kind).filter(|item| key.namespace.is_empty() || item.key.namespace == key.namespace);
+        let items = in_scope.filter(|item| query.matches(item.labels())).cloned().collect();
+        Ok(Response::List { items, version: self.version() })
+    }
+
+    pub fn create(&mut self, author: Author, key: Key, mut object: Value) -> Result<Rc<Stored>, Failure> {
+        let uid = format!("00000000-0000-4000-8000-{:012x}", self.version() + 1);
+        admission::admit_new(&key, &mut object, uid, self.now())?;
+        if self.objects.contains_key(&key) {
+            return Err(Failure::new(409, format!("{} already exists", describe(&key))));
+        }
+        Ok(self.record(author, key, object, false))
+    }
+
+    /// Reads, edits and writes in one go, as a patch does. An edit that changes nothing is no write.
+    pub fn update(
+        &mut self,
+        author: Author,
+        key: &Key,
+        is_status: bool,
+        edit: impl FnOnce(&mut Value) -> Result<(), Failure>,
+    ) -> Result<Response, Failure> {
+        let old = self.require(key)?;
+        if is_status && !admission::has_status_subresource(key.kind) {
+            return Err(Failure::new(404, format!("{} not found", describe(key))));
+        }
+        let mut new = old.json.clone();
+        edit(&mut new)?;
+        let version = &new["metadata"]["resourceVersion"];
+        if !version.is_null() && *version != old.json["metadata"]["resourceVersion"] {
+            let advice = "the object has been modified; please apply your changes to the latest version and try again";
+            return Err(conflict(key, advice));
+        }
+        let changed = admission::admit_update(key, &old.json, new, is_status)?;
+        Ok(Response::Object(changed.map_or(old, |new| self.record(author, key.clone(), new, false))))
+    }
+
+    /// Replaces the status, as a controller of Kubernetes does. An object that is gone needs none.
+    pub(super) fn report(&mut self, key: &Key, status: Value) {
+        if let Some(object) = self.get(key).filter(|object| object.json["status"] != status) {
+            let mut object = object.json.clone();
+            object["status"] = status;
+            self.record(Author::Kubernetes, key.clone(), object, false);
+        }
+    }
+
+    /// Deletion is immediate: there are no finalizers and no grace periods.
+    pub fn remove(&mut self, author: Author, key: &Key) -> Response {
+        if let Some(last) = self.get(key).map(|object| object.json.clone()) {
+            self.record(author, key.clone(), last, true);
+        }
+        Response::Success
+    }
+
+    fn record(&mut self, author: Author, key: Key, mut json: Value, is_deletion: bool) -> Rc<Stored> {
+        let version = self.version() + 1;
+        json["metadata"]["resourceVersion"] = json!(version.to_string());
+        let object = Stored::new(key.clone(), json);
+        let before = if is_deletion { self.objects.remove(&key) } else { self.objects.insert(key, object.clone()) };
+        let (at, steady) = (self.now(), self.steady);
+        self.history.push(Change { version, at, steady, author, before, object: object.clone(), is_deletion });
+        object
+    }
+}
+
+fn json_patch(object: &mut Value, operations: &Value) -> Result<(), Failure> {
+    let patch = json_patch::Patch::deserialize(operations).map_err(|error| Failure::new(400, error.to_string()))?;
+    json_patch::patch_unsafe(object, &patch)
+        .map_err(|_| Failure::new(422, "the server rejected our request due to an error in our request"))
+}
+
+fn merge_patch(object: &mut Value, changes: &Value) -> Result<(), Failure> {
+    if !changes.is_object() {
+        return Err(Failure::new(400, "a merge patch must be an object"));
+    }
+    json_patch::merge(object, changes);
+    Ok(())
+}
+
+fn conflict(key: &Key, cause: &str) -> Failure {
+    Failure::new(409, format!("Operation cannot be fulfilled on {}: {cause}", describe(key)))
+}
+
+/// As the server's messages do: `replicasets.apps "web"`.
+fn describe(key: &Key) -> String {
+    let resource = key.kind.resource();
+    let dot = if resource.group.is_empty() { "" } else { "." };
+    format!("{}{dot}{} {:?}", resource.plural, resource.group, key.name)
+}

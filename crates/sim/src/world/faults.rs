@@ -1,0 +1,52 @@
+//! What can go wrong between the controller and the API server.
+
+use std::time::Duration;
+
+use tidegate_api::kind::Kind;
+use tidegate_core::step::Request;
+
+#[derive(Clone, Debug)]
+pub struct Faults {
+    /// Each way, for requests and watch events.
+    pub latency: Duration,
+    /// Added to the events of one kind's watch, or of all. The last entry that applies counts.
+    pub watch_lag: Vec<(Option<Kind>, Duration)>,
+    pub requests: Vec<RequestFault>,
+}
+
+/// Befalls the next `count` writes, to one kind or to any.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RequestFault {
+    pub kind: Option<Kind>,
+    pub mishap: Mishap,
+    pub count: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mishap {
+    /// Refused with this HTTP status.
+    Rejected(u16),
+    TimesOutUnapplied,
+    TimesOutApplied,
+}
+
+impl Default for Faults {
+    fn default() -> Self {
+        Self { latency: Duration::from_millis(2), watch_lag: Vec::new(), requests: Vec::new() }
+    }
+}
+
+impl Faults {
+    pub(super) fn watch_delay(&self, kind: Kind) -> Duration {
+        let lag = self.watch_lag.iter().rfind(|(lagging, _)| lagging.is_none_or(|lagging| lagging == kind));
+        self.latency + lag.map_or(Duration::ZERO, |(_, lag)| *lag)
+    }
+
+    pub(super) fn befalling(&mut self, request: &Request) -> Option<Mishap> {
+        let applies =
+            |fault: &&mut RequestFault| fault.count > 0 && fault.kind.is_none_or(|kind| kind == request.key.kind);
+        let fault = self.requests.iter_mut().find(applies).filter(|_| !request.is_read())?;
+        fault.count -= 1;
+        Some(fault.mishap)
+    }
+}

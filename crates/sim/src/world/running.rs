@@ -1,0 +1,62 @@
+//! Letting time pass. The clock jumps from one event to the next, so waiting costs nothing.
+
+use std::time::Duration;
+
+use tidegate_api::time::Time;
+use tidegate_engine::io::Input;
+
+use super::World;
+
+impl World {
+    /// When the cluster or the network next does something, by the steady clock. The controller's timers are apart.
+    pub fn next_activity(&mut self) -> Option<Time> {
+        self.send_changes();
+        [self.cluster.next_event(), self.in_transit.next_time()].into_iter().flatten().min()
+    }
+
+    /// When the controller's next timer is due, by the steady clock.
+    pub fn next_timer(&self) -> Option<Time> {
+        let due = self.process.as_ref()?.engine.next_tick()?;
+        // A timer that stayed due would otherwise stop the clock.
+        Some(self.api().steady() + due.since(self.now()).max(Duration::from_millis(1)))
+    }
+
+    /// Plays the next moment at which something happens. If there is none by `limit`, a time of the steady clock, it
+    /// moves on to that time and returns false.
+    pub fn step(&mut self, limit: Time) -> bool {
+        let next = [self.next_activity(), self.next_timer()].into_iter().flatten().min().filter(|next| *next <= limit);
+        self.cluster.advance_to(next.unwrap_or(limit));
+        let Some(next) = next else { return false };
+        while let Some(delivery) = self.in_transit.pop_due(next) {
+            self.deliver(delivery);
+        }
+        if self.process.as_ref().and_then(|process| process.engine.next_tick()).is_some_and(|due| due <= self.now()) {
+            self.input(Input::Tick);
+        }
+        self.poll();
+        true
+    }
+
+    pub fn run_for(&mut self, duration: Duration) -> &mut Self {
+        self.run_within(duration, |_| false);
+        self
+    }
+
+    /// Runs until a condition holds, for at most this long. Returns whether it holds.
+    pub fn run_within(&mut self, duration: Duration, mut condition: impl FnMut(&Self) -> bool) -> bool {
+        let limit = self.api().steady() + duration;
+        while !condition(self) {
+            if !self.step(limit) {
+                return condition(self);
+            }
+        }
+        true
+    }
+
+    /// Runs until nothing is left to happen but for the controller's timers, for at most an hour.
+    pub fn settle(&mut self) -> &mut Self {
+        let limit = self.api().steady().plus_seconds(3600);
+        while self.next_activity().is_some() && self.step(limit) {}
+        self
+    }
+}
