@@ -1,0 +1,90 @@
+//! A run's arguments, and their substitution for `{{args.NAME}}` in a metric.
+
+use tidegate_api::analysis::{Argument, Metric, SecretKeyRef};
+
+/// No object this large can be stored, so only repeated substitution gets here.
+const MAX_METRIC_BYTES: usize = 2 << 20;
+
+/// The templates' arguments with the caller's values. Those that no template declares are dropped.
+pub fn merge<'a>(declared: impl Iterator<Item = &'a Argument>, supplied: &[Argument]) -> Result<Vec<Argument>, String> {
+    let mut merged: Vec<Argument> = Vec::new();
+    for argument in declared {
+        let Some(earlier) = merged.iter_mut().find(|earlier| earlier.name == argument.name) else {
+            merged.push(argument.clone());
+            continue;
+        };
+        match (&earlier.value, &argument.value) {
+            (Some(one), Some(other)) if one != other => {
+                return Err(format!("templates give args.{} different values: {one:?} and {other:?}", argument.name));
+            }
+            (None, _) if argument.value.is_some() || argument.value_from.is_some() => earlier.clone_from(argument),
+            _ => {}
+        }
+    }
+    for argument in supplied {
+        let Some(declared) = merged.iter_mut().find(|declared| declared.name == argument.name) else { continue };
+        if argument.value.is_some() {
+            declared.value.clone_from(&argument.value);
+        } else if argument.value_from.is_some() {
+            declared.clone_from(argument);
+        }
+    }
+    Ok(merged)
+}
+
+/// A Secret takes precedence over a value, since a Rollout that merely lists the argument supplies an empty one.
+pub fn secret_of(argument: &Argument) -> Option<&SecretKeyRef> {
+    argument.value_from.as_ref()?.secret_key_ref.as_ref()
+}
+
+pub fn check_supplied(arguments: &[Argument]) -> Result<(), String> {
+    let Some(missing) = arguments.iter().find(|argument| argument.value.is_none() && secret_of(argument).is_none())
+    else {
+        return Ok(());
+    };
+    let has_field_ref = missing.value_from.as_ref().is_some_and(|source| source.field_ref.is_some());
+    let hint = if has_field_ref { ": valueFrom.fieldRef works only in a Rollout's args" } else { "" };
+    Err(format!("args.{} was not resolved{hint}", missing.name))
+}
+
+/// Replaces each placeholder with what `value_of` gives for its argument, or leaves it for `None`. Values are not
+/// searched for further placeholders, and any other `{{...}}` stays as written.
+pub fn substitute<'a, 'v>(
+    metric: &Metric,
+    arguments: &'a [Argument],
+    mut value_of: impl FnMut(&'a Argument) -> Option<&'v str>,
+) -> Result<Metric, String> {
+    let json = serde_json::to_string(metric).map_err(|error| error.to_string())?;
+    let (mut resolved, mut copied) = (String::new(), 0);
+    for (span, name) in placeholders(&json) {
+        let argument = arguments.iter().rfind(|argument| argument.name == name);
+        let argument = argument.ok_or_else(|| format!("failed to resolve {{{{args.{name}}}}}: no such argument"))?;
+        let Some(value) = value_of(argument) else { continue };
+        let quoted = serde_json::Value::from(value).to_string();
+        resolved.extend([&json[copied..span.start], &quoted[1..quoted.len() - 1]]);
+        copied = span.end;
+        if resolved.len() > MAX_METRIC_BYTES {
+            return Err(format!("with its arguments it is larger than {} MiB", MAX_METRIC_BYTES >> 20));
+        }
+    }
+    if copied == 0 {
+        return Ok(metric.clone());
+    }
+    resolved.push_str(&json[copied..]);
+    serde_json::from_str(&resolved).map_err(|_| "with its arguments it is no longer a metric".to_owned())
+}
+
+/// After substitution, this means that the text awaits a Secret.
+pub fn has_placeholder(text: &str) -> bool {
+    placeholders(text).next().is_some()
+}
+
+/// Each placeholder's place and the argument that it names. None reaches beyond the JSON string that it starts in.
+fn placeholders(text: &str) -> impl Iterator<Item = (std::ops::Range<usize>, &str)> {
+    text.match_indices('{').filter_map(|(start, _)| {
+        let rest = text[start..].strip_prefix("{{")?;
+        let (tag, after) = rest.split_at(rest.find(['{', '}', '"'])?);
+        let name = tag.trim().strip_prefix("args.").filter(|_| after.starts_with("}}"))?;
+        Some((start..start + tag.len() + "{{}}".len(), name))
+    })
+}

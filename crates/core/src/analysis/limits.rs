@@ -1,0 +1,77 @@
+//! When a metric is measured and what ends it, as numbers.
+
+use std::time::Duration;
+
+use tidegate_api::analysis::{AnalysisPhase, Metric, MetricResult};
+use tidegate_api::time::Time;
+use tidegate_api::{IntOrString, duration};
+
+const AFTER_ERROR: Duration = Duration::from_secs(10);
+/// Times are stored in whole seconds, so a shorter interval would always be over already.
+const SHORTEST_INTERVAL: Duration = Duration::from_secs(1);
+
+pub struct Limits {
+    /// `None` for a metric that is measured until the run ends.
+    pub count: Option<i32>,
+    /// `None` if failures never end the metric.
+    pub failures: Option<i32>,
+    pub inconclusives: i32,
+    pub consecutive_errors: i32,
+    pub consecutive_successes: Option<i32>,
+    initial_delay: Duration,
+    interval: Duration,
+}
+
+impl Limits {
+    pub fn of(metric: &Metric) -> Result<Self, String> {
+        let count = number("count", &metric.count, 0)?.filter(|count| *count > 0);
+        let interval = length("interval", &metric.interval)?;
+        let failures = number("failureLimit", &metric.failure_limit, -1)?.unwrap_or(0);
+        let successes = number("consecutiveSuccessLimit", &metric.consecutive_success_limit, 0)?.unwrap_or(0);
+        let inconclusives = number("inconclusiveLimit", &metric.inconclusive_limit, 0)?.unwrap_or(0);
+        if failures < 0 && successes == 0 {
+            return Err("failureLimit and consecutiveSuccessLimit cannot both be disabled".into());
+        }
+        match count {
+            Some(count) if count < failures.max(0).saturating_add(successes) => {
+                let sum = format!("{} + {successes}", failures.max(0));
+                return Err(format!("count ({count}) must be >= failureLimit + consecutiveSuccessLimit ({sum})"));
+            }
+            Some(count) if count < inconclusives => {
+                return Err(format!("count ({count}) must be >= inconclusiveLimit ({inconclusives})"));
+            }
+            Some(2..) if interval.is_none() => return Err("interval must be specified when count > 1".into()),
+            _ => {}
+        }
+        Ok(Self {
+            count: count.or(interval.is_none().then_some(1)),
+            failures: (failures >= 0).then_some(failures),
+            inconclusives,
+            consecutive_errors: number("consecutiveErrorLimit", &metric.consecutive_error_limit, 0)?.unwrap_or(4),
+            consecutive_successes: (successes > 0).then_some(successes),
+            initial_delay: length("initialDelay", &metric.initial_delay)?.unwrap_or_default(),
+            interval: interval.unwrap_or_default().max(SHORTEST_INTERVAL),
+        })
+    }
+
+    /// When the measurement after those in `result` is due.
+    pub fn next_due(&self, result: &MetricResult, run_started_at: Time) -> Time {
+        let Some(last) = result.measurements.last() else { return run_started_at + self.initial_delay };
+        let pause = if last.phase == AnalysisPhase::Error { AFTER_ERROR } else { self.interval };
+        last.finished_at.unwrap_or(run_started_at) + pause
+    }
+}
+
+/// An empty string counts as unset, so that an argument can leave the field to its default.
+fn number(field: &str, value: &Option<IntOrString>, least: i32) -> Result<Option<i32>, String> {
+    let Some(value) = value.as_ref().filter(|value| **value != "".into()) else { return Ok(None) };
+    match value.as_int() {
+        None => Err(format!("{field} must be a whole number, not {:?}", value.to_string())),
+        Some(number) if number < least => Err(format!("{field} must be >= {least}")),
+        number => Ok(number),
+    }
+}
+
+fn length(field: &str, text: &str) -> Result<Option<Duration>, String> {
+    (!text.is_empty()).then(|| duration::parse(text).map_err(|error| format!("{field}: {error}"))).transpose()
+}

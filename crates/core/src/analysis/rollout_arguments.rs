@@ -1,0 +1,70 @@
+//! The values that a Rollout passes to its analyses.
+
+use serde_json::{Value, json};
+use tidegate_api::analysis::Argument;
+use tidegate_api::meta::{Labels, Meta};
+use tidegate_api::rollout::{AnalysisRunArgument, ArgumentValueFrom, Rollout};
+
+/// Gives a Rollout's arguments their values. `rollout` has its `workloadRef` resolved.
+pub fn resolve_arguments(
+    args: &[AnalysisRunArgument],
+    rollout: &Rollout,
+    stable_hash: &str,
+    latest_hash: &str,
+) -> Result<Vec<Argument>, String> {
+    let value_of = |argument: &AnalysisRunArgument| {
+        let Some(source) = &argument.value_from else { return Ok(argument.value.clone()) };
+        match (source.pod_template_hash_value.as_deref(), &source.field_ref) {
+            (Some(ArgumentValueFrom::STABLE), _) => Ok(stable_hash.to_owned()),
+            (Some(ArgumentValueFrom::LATEST), _) => Ok(latest_hash.to_owned()),
+            (Some(other), _) => Err(format!("podTemplateHashValue is {other:?}, not Stable or Latest")),
+            (None, Some(field)) => read_field(rollout, &field.field_path)
+                .map_err(|problem| format!("fieldPath {:?} {problem}", field.field_path)),
+            (None, None) => Ok(argument.value.clone()),
+        }
+    };
+    let resolve = |argument: &AnalysisRunArgument| match value_of(argument) {
+        Ok(value) => Ok(Argument { name: argument.name.clone(), value: Some(value), value_from: None }),
+        Err(problem) => Err(format!("args.{}: {problem}", argument.name)),
+    };
+    args.iter().map(resolve).collect()
+}
+
+fn read_field(rollout: &Rollout, path: &str) -> Result<String, &'static str> {
+    const ABSENT: &str = "names nothing in the Rollout";
+    if let Some(rest) = path.strip_prefix("metadata") {
+        return read_metadata(&rollout.metadata, rest).ok_or(ABSENT);
+    }
+    let mut segments = path.split(['.', '[', ']']).filter(|segment| !segment.is_empty());
+    let root = match segments.next() {
+        Some("spec") => json!(rollout.spec),
+        Some("status") => json!(rollout.status),
+        _ => return Err(ABSENT),
+    };
+    let found = segments.try_fold(&root, |value, segment| match value {
+        Value::Array(items) => items.get(segment.parse::<usize>().ok()?),
+        _ => value.get(segment),
+    });
+    match found {
+        None | Some(Value::Null) => Err(ABSENT),
+        Some(Value::Array(_) | Value::Object(_)) => Err("must end at a string, a number or a boolean"),
+        Some(Value::String(text)) => Ok(text.clone()),
+        Some(scalar) => Ok(scalar.to_string()),
+    }
+}
+
+/// As the downward API reads it: a label or annotation that is not set is empty.
+fn read_metadata(metadata: &Meta, path: &str) -> Option<String> {
+    let lines = |map: &Labels| map.iter().map(|(key, value)| format!("{key}={}", json!(value))).collect::<Vec<_>>();
+    let subscript = path.strip_suffix("']").and_then(|path| path.split_once("['"));
+    Some(match (path, subscript) {
+        (_, Some((".labels", key))) => metadata.label(key).unwrap_or_default().to_owned(),
+        (_, Some((".annotations", key))) => metadata.annotation(key).unwrap_or_default().to_owned(),
+        (".name", _) => metadata.name.clone(),
+        (".namespace", _) => metadata.namespace.clone(),
+        (".uid", _) => metadata.uid.clone(),
+        (".labels", _) => lines(&metadata.labels).join("\n"),
+        (".annotations", _) => lines(&metadata.annotations).join("\n"),
+        _ => return None,
+    })
+}

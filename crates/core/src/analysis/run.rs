@@ -1,0 +1,231 @@
+//! One pass over an AnalysisRun: take in what was measured, judge it, then either end the run or start what is due.
+
+use tidegate_api::analysis::AnalysisPhase::{self, Error, Failed, Inconclusive, Running, Successful};
+use tidegate_api::analysis::{AnalysisRun, AnalysisRunStatus, Measurement, MetricResult};
+use tidegate_api::kind::Kind;
+use tidegate_api::names;
+use tidegate_api::time::Time;
+
+use super::checks::{self, Check};
+use super::measuring::{self, Obstacle, RETRY};
+use super::verdict::{self, Verdict};
+use super::{cleanup, job, query};
+use crate::cancel::CancelReason;
+use crate::patch;
+use crate::plan::{Pending, Plan};
+use crate::step::Event;
+
+const RESOLVED_QUERY: &str = "ResolvedPrometheusQuery";
+
+pub fn decide(plan: &mut Plan<'_>, run: &AnalysisRun) -> Result<(), Pending> {
+    if run.metadata.is_being_deleted() {
+        return Ok(());
+    }
+    cleanup::sweep(plan, run);
+    if run.status.phase.is_finished() {
+        return Ok(());
+    }
+    let now = plan.view.now;
+    let started_at = run.status.started_at.unwrap_or(now.stored());
+    let mut pass = Pass { run, now, started_at, events: Vec::new(), delay: None, worst: None };
+    let mut status = match checks::of(&run.spec) {
+        Ok(checks) => pass.measure(plan, &checks)?,
+        Err(problem) => pass.refuse(&problem),
+    };
+    status.started_at = Some(started_at);
+    if status.phase.is_finished() {
+        status.completed_at = Some(now.stored());
+        pass.announce("AnalysisRun", "Analysis", status.phase);
+    }
+    // The summaries only ride along, so that a CRD that prunes one causes no further write.
+    let AnalysisRunStatus { phase, message, metric_results, .. } = &run.status;
+    if (phase, message, metric_results) != (&status.phase, &status.message, &status.metric_results) {
+        let step = patch::status_step(Kind::AnalysisRun, &run.metadata, &run.status, &status);
+        plan.finish_with(step.map(|step| pass.events.into_iter().fold(step, |step, event| step.with_event(event))));
+    }
+    Ok(())
+}
+
+struct Pass<'a> {
+    run: &'a AnalysisRun,
+    now: Time,
+    started_at: Time,
+    events: Vec<Event>,
+    /// What keeps a measurement from going on.
+    delay: Option<String>,
+    /// The phase and the message of the first of the worst metrics that decide the run.
+    worst: Option<(AnalysisPhase, String)>,
+}
+
+impl Pass<'_> {
+    fn refuse(&self, problem: &str) -> AnalysisRunStatus {
+        let mut status = self.run.status.clone();
+        for result in status.metric_results.iter_mut().filter(|result| !result.phase.is_finished()) {
+            self.cut_short(result);
+            result.phase = Error;
+        }
+        AnalysisRunStatus { phase: Error, message: format!("Analysis spec invalid: {problem}"), ..status }
+    }
+
+    fn measure(&mut self, plan: &mut Plan<'_>, checks: &[Check<'_>]) -> Result<AnalysisRunStatus, Pending> {
+        if self.run.status.started_at.is_none() {
+            let warnings = checks::warnings(&self.run.spec);
+            self.events.extend(warnings.into_iter().map(|warning| Event::warning("AnalysisWarning", warning)));
+        }
+        let mut results: Vec<_> = checks.iter().map(|check| self.stored_result(check)).collect();
+        for (check, result) in checks.iter().zip(&mut results) {
+            self.observe(plan, check, result);
+            self.judge(check, result);
+        }
+        plan.barrier()?;
+        for (check, result) in checks.iter().zip(&mut results) {
+            if !result.phase.is_finished() && !self.is_stopping() {
+                self.start_if_due(plan, checks, check, result);
+            }
+        }
+        plan.barrier()?;
+        if self.is_stopping() {
+            self.stop(checks, &mut results);
+        }
+        for (check, result) in checks.iter().zip(&mut results) {
+            result.measurements.drain(..result.measurements.len().saturating_sub(check.retention));
+        }
+        Ok(self.conclude(checks, results))
+    }
+
+    fn stored_result(&self, check: &Check<'_>) -> MetricResult {
+        let stored = self.run.status.metric_results.iter().find(|result| result.name == check.name());
+        stored.cloned().unwrap_or_else(|| {
+            let query = check.metric.provider.prometheus.as_ref().map(|prometheus| prometheus.query.clone());
+            MetricResult {
+                name: check.name().to_owned(),
+                phase: AnalysisPhase::Pending,
+                dry_run: check.is_dry_run,
+                metadata: query.map(|query| (RESOLVED_QUERY.to_owned(), query)).into_iter().collect(),
+                ..MetricResult::default()
+            }
+        })
+    }
+
+    fn observe(&mut self, plan: &mut Plan<'_>, check: &Check<'_>, result: &mut MetricResult) {
+        let observed = match measuring::under_way(result) {
+            _ if result.phase.is_finished() => return,
+            Some(measurement) => job::observe(plan, self.run, check, measurement).map(Some),
+            None => Ok(query::observe(plan, result)),
+        };
+        self.take(plan, result, observed);
+    }
+
+    fn start_if_due(&mut self, plan: &mut Plan<'_>, all: &[Check<'_>], check: &Check<'_>, result: &mut MetricResult) {
+        if measuring::under_way(result).is_some() || !plan.is_due(check.limits.next_due(result, self.started_at)) {
+            return;
+        }
+        let started = if check.is_job() {
+            job::start(plan, self.run, check, &job::name(self.run, all, result)).map(Some)
+        } else {
+            query::start(plan, self.run, check, result).map(|()| None)
+        };
+        let has_failed = matches!(started, Err(Obstacle::Error(_)));
+        self.take(plan, result, started);
+        if has_failed {
+            self.judge(check, result);
+            plan.is_due(check.limits.next_due(result, self.started_at));
+        }
+    }
+
+    fn take(&mut self, plan: &mut Plan<'_>, result: &mut MetricResult, outcome: Result<Option<Measurement>, Obstacle>) {
+        let measurement = match outcome {
+            Ok(Some(measurement)) => measurement,
+            Err(Obstacle::Error(problem)) => measuring::error(problem),
+            // The barrier that follows ends the round, once every metric has planned its steps.
+            Ok(None) | Err(Obstacle::Pending) => return,
+            Err(Obstacle::Delay(cause)) => {
+                self.delay.get_or_insert(format!("Metric \"{}\" is delayed: {cause}", result.name));
+                plan.is_due(self.now + RETRY);
+                return;
+            }
+        };
+        measuring::record(result, measurement, self.now);
+        result.phase = Running;
+    }
+
+    fn judge(&mut self, check: &Check<'_>, result: &mut MetricResult) {
+        let verdict = verdict::of_metric(&check.limits, result);
+        if result.phase.is_finished() {
+            let cause = verdict.map_or("its measurements".to_owned(), |verdict| verdict.cause);
+            self.weigh(check, result, &Verdict { phase: result.phase, cause });
+        } else if let Some(verdict) = verdict.filter(|_| measuring::under_way(result).is_none()) {
+            self.finish_metric(check, result, &verdict);
+        }
+    }
+
+    fn finish_metric(&mut self, check: &Check<'_>, result: &mut MetricResult, verdict: &Verdict) {
+        result.phase = verdict.phase;
+        result.message = result.measurements.last().map(|last| last.message.clone()).unwrap_or_default();
+        if check.is_dry_run && !verdict.cause.is_empty() {
+            result.message = format!("Metric assessed {} due to {}", verdict.phase, verdict.cause);
+        }
+        self.announce("Metric", &format!("Metric '{}'", result.name), verdict.phase);
+        self.weigh(check, result, verdict);
+    }
+
+    fn weigh(&mut self, check: &Check<'_>, result: &MetricResult, verdict: &Verdict) {
+        let worst = self.worst.as_ref().map_or(Successful, |(phase, _)| *phase);
+        if !check.is_dry_run && verdict.phase > worst {
+            self.worst = Some((verdict.phase, verdict::run_message(result, verdict)));
+        }
+    }
+
+    fn is_stopping(&self) -> bool {
+        self.run.spec.terminate || self.worst.is_some()
+    }
+
+    fn stop(&mut self, checks: &[Check<'_>], results: &mut [MetricResult]) {
+        let reason = self.run.metadata.annotation(names::CANCEL_REASON);
+        let has_outlived_update = reason == Some(&format!("{:?}", CancelReason::UpdateEnded));
+        for (check, result) in checks.iter().zip(results).filter(|(_, result)| !result.phase.is_finished()) {
+            // An update that ends before a background metric's first measurement raises no doubt. The metric stays
+            // Pending, and the run, being cancelled, passes no gate.
+            if has_outlived_update && result.measurements.is_empty() {
+                continue;
+            }
+            let verdict = verdict::of_stopped_metric(&check.limits, result);
+            self.cut_short(result);
+            self.finish_metric(check, result, &verdict);
+        }
+    }
+
+    fn cut_short(&self, result: &mut MetricResult) {
+        if measuring::under_way(result).is_some() {
+            let ended = Measurement { phase: Inconclusive, message: "Metric Terminated".into(), ..Default::default() };
+            measuring::record(result, ended, self.now);
+        }
+    }
+
+    fn conclude(&mut self, checks: &[Check<'_>], results: Vec<MetricResult>) -> AnalysisRunStatus {
+        let summary = |is_dry_run: bool| {
+            let metrics = checks.iter().zip(&results).filter(|(check, _)| check.is_dry_run == is_dry_run);
+            verdict::summary(metrics.map(|(_, result)| result.phase))
+        };
+        let (phase, message) = match self.worst.take() {
+            Some(worst) => worst,
+            None if self.run.spec.terminate => (Successful, "Run Terminated".to_owned()),
+            None if results.iter().all(|result| result.phase.is_finished()) => (Successful, String::new()),
+            None => (Running, self.delay.take().unwrap_or_default()),
+        };
+        let (run_summary, dry_run_summary) = (summary(false), Some(summary(true)));
+        AnalysisRunStatus {
+            phase,
+            message,
+            run_summary,
+            dry_run_summary,
+            metric_results: results,
+            ..Default::default()
+        }
+    }
+
+    fn announce(&mut self, kind: &str, subject: &str, phase: AnalysisPhase) {
+        let event = Event::normal(format!("{kind}{phase}"), format!("{subject} Completed. Result: {phase}"));
+        self.events.push(Event { is_warning: matches!(phase, Error | Failed), ..event });
+    }
+}
