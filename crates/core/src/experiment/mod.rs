@@ -1,21 +1,144 @@
 //! Experiments: short-lived ReplicaSets, their Services, and the analyses that compare them.
+//!
+//! The stored status leads and the objects follow: a run is named there before it is created, and nothing is taken down
+//! before the verdict is there. So a lost write can neither start a second run nor change a verdict.
 
-use serde_json::Value;
-use tidegate_api::experiment::{Experiment, ExperimentSpec};
-use tidegate_api::rollout::{Rollout, RolloutExperimentStep};
+mod arguments;
+mod conditions;
+mod pods;
+mod runs;
+mod service;
+mod step;
+mod templates;
+#[cfg(test)]
+mod tests;
+mod traffic;
+mod verdict;
 
+use tidegate_api::experiment::{Experiment, ExperimentStatus};
+use tidegate_api::kind::{Key, Kind};
+use tidegate_api::meta::Meta;
+use tidegate_api::summary::{ReplicaSet, Service};
+use tidegate_api::time::Time;
+use tidegate_api::{names, validation};
+
+pub use self::step::spec_for_step;
+use crate::patch;
 use crate::plan::{Pending, Plan};
+use crate::view::View;
 
-pub fn decide(_plan: &mut Plan<'_>, _experiment: &Experiment) -> Result<(), Pending> {
+pub fn decide(plan: &mut Plan<'_>, experiment: &Experiment) -> Result<(), Pending> {
+    if experiment.metadata.is_being_deleted() {
+        return Ok(());
+    }
+    let state = State::of(plan.view, experiment);
+    pods::provide(plan, &state);
+    pods::retire(plan, &state);
+    runs::cancel_unwanted(plan, &state);
+    plan.barrier()?;
+    runs::start(plan, &state);
+    plan.barrier()?;
+
+    let (old, now) = (&experiment.status, plan.view.now.stored());
+    let mut status = ExperimentStatus { template_statuses: templates::assess(plan, &state), ..old.clone() };
+    if state.may_advance() && templates::all_running(&status) {
+        status.available_at.get_or_insert(now);
+    }
+    status.analysis_runs = runs::assess(plan, &state, status.available_at)?;
+    if !old.phase.is_finished() {
+        (status.phase, status.message) = verdict::judge(plan, &state, &status);
+    }
+    if status.phase.is_finished() {
+        templates::conclude(&mut status, now);
+    }
+    conditions::update(&state, &mut status, now);
+
+    let mut write = patch::status_step(Kind::Experiment, &experiment.metadata, old, &status);
+    if let Some(write) = &mut write {
+        write.events = conditions::events(old, &status);
+    }
+    plan.finish_with(write);
     Ok(())
 }
 
-/// The Experiment that a step asks for. `stable` and `canary` are the two ReplicaSets as the API server has them.
-pub fn spec_for_step(
-    _rollout: &Rollout,
-    _step: &RolloutExperimentStep,
-    _stable: &Value,
-    _canary: &Value,
-) -> Result<ExperimentSpec, String> {
-    Err("experiments are not available".into())
+/// An Experiment and what it owns.
+struct State<'a> {
+    experiment: &'a Experiment,
+    replica_sets: Vec<&'a ReplicaSet>,
+    services: Vec<&'a Service>,
+    /// What is wrong with the spec. It withholds creation and success, never the ending.
+    invalid: Option<String>,
+}
+
+impl<'a> State<'a> {
+    fn of(view: View<'a>, experiment: &'a Experiment) -> Self {
+        let errors: Vec<String> = validation::validate_experiment(experiment).iter().map(ToString::to_string).collect();
+        Self {
+            experiment,
+            replica_sets: view.controlled_by(Kind::ReplicaSet, &experiment.metadata),
+            services: view.controlled_by(Kind::Service, &experiment.metadata),
+            invalid: (!errors.is_empty()).then(|| errors.join("; ")),
+        }
+    }
+
+    fn is_over(&self) -> bool {
+        self.experiment.status.phase.is_finished() || self.experiment.spec.terminate
+    }
+
+    fn may_advance(&self) -> bool {
+        !self.is_over() && self.invalid.is_none()
+    }
+
+    fn replica_set(&self, template: &str) -> Option<&'a ReplicaSet> {
+        self.replica_sets.iter().copied().find(|set| template_of(&set.metadata) == template)
+    }
+
+    /// The name of a template's ReplicaSet or an analysis's first run.
+    fn name_for(&self, part: &str) -> String {
+        format!("{}-{part}", self.experiment.metadata.name)
+    }
+
+    fn key(&self, kind: Kind, name: &str) -> Key {
+        Key::new(kind, &self.experiment.metadata.namespace, name)
+    }
+
+    fn progress_deadline(&self, since: Time) -> Time {
+        since.plus_seconds(self.experiment.spec.progress_deadline_seconds().into())
+    }
+
+    fn owned(&self, name: &str) -> Meta {
+        let owner = &self.experiment.metadata;
+        let owner_references = vec![owner.as_controller(Kind::Experiment)];
+        Meta { name: name.to_owned(), namespace: owner.namespace.clone(), owner_references, ..Meta::default() }
+    }
+
+    fn owned_by_template(&self, name: &str, template: &str) -> Meta {
+        let mut metadata = self.owned(name);
+        metadata.annotations.insert(names::EXPERIMENT_NAME.into(), self.experiment.metadata.name.clone());
+        metadata.annotations.insert(names::EXPERIMENT_TEMPLATE_NAME.into(), template.into());
+        metadata
+    }
+}
+
+fn template_of(metadata: &Meta) -> &str {
+    metadata.annotation(names::EXPERIMENT_TEMPLATE_NAME).unwrap_or_default()
+}
+
+/// Why something that the Experiment needs is not there.
+enum Obstacle {
+    /// It may go away, so it is waited out until the progress deadline.
+    Passing(String),
+    Lasting(String),
+}
+
+impl Obstacle {
+    /// The write to this object that failed in this pass.
+    fn of_write(view: View<'_>, key: &Key) -> Option<Self> {
+        let (write, failure) = view.failed_writes().find(|(write, _)| write.request.key == *key)?;
+        let message = format!("cannot {}: {failure}", write.reason);
+        // A patch whose test fails is answered with 422 too, and only means that the cache is behind.
+        let is_refused =
+            matches!(write.request.verb, crate::step::Verb::Create(_)) && matches!(failure.code, 400 | 422);
+        Some(if is_refused { Self::Lasting(message) } else { Self::Passing(message) })
+    }
 }
