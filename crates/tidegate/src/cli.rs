@@ -1,14 +1,39 @@
 //! The subcommands, and the options that several of them share.
 
-use clap::Parser;
+use std::path::PathBuf;
+
+use clap::{Args, Parser};
+use tidegate_cluster::{Client, ConnectError};
 
 /// Progressive delivery for Kubernetes
 #[derive(Parser)]
 #[command(name = "tidegate", version)]
-pub enum Command {}
+pub enum Command {
+    /// Say what a Rollout is doing, what it waits for, and what would move it
+    Explain(crate::explain::Options),
+}
 
 impl Command {
     pub async fn run(self) -> anyhow::Result<()> {
-        match self {}
+        match self {
+            Self::Explain(options) => crate::explain::run(options).await,
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct ClusterOptions {
+    /// The kubeconfig to use [default: $KUBECONFIG, ~/.kube/config, or the pod's service account]
+    #[arg(long, value_name = "FILE")]
+    pub kubeconfig: Option<PathBuf>,
+
+    /// The kubeconfig's context to use [default: its current one]
+    #[arg(long, value_name = "NAME")]
+    pub context: Option<String>,
+}
+
+impl ClusterOptions {
+    pub async fn connect(&self) -> Result<Client, ConnectError> {
+        Client::connect(self.kubeconfig.as_deref(), self.context.as_deref()).await
     }
 }

@@ -1,6 +1,7 @@
 //! The `tidegate` binary.
 
 mod cli;
+mod explain;
 mod terminal;
 
 use std::process::ExitCode;

@@ -1,0 +1,61 @@
+//! Who or what aborted an update.
+
+use serde::Serialize;
+use tidegate_api::analysis::AnalysisPhase;
+use tidegate_api::meta::Meta;
+use tidegate_api::time::Time;
+
+use super::facts::Facts;
+
+#[derive(Serialize)]
+pub struct Abort {
+    /// Absent until the controller has acted on the abort.
+    pub by: Option<Author>,
+    pub at: Option<Time>,
+    /// The AnalysisRun or Experiment that failed, if it still exists.
+    pub gate: Option<String>,
+    pub cause: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Author {
+    Person,
+    Deadline,
+    Analysis,
+    Experiment,
+}
+
+impl Abort {
+    pub fn of(facts: &Facts) -> Option<Self> {
+        let status = Some(&facts.rollout.status).filter(|status| status.abort)?;
+        let mut abort = Self { by: None, at: status.aborted_at, gate: None, cause: String::new() };
+        let Some(condition) = facts.progressing_as("RolloutAborted") else { return Some(abort) };
+        // The controller adds a cause to the message only when the abort is its own.
+        let cause = condition.message.split_once(": ").map_or("", |(_, cause)| cause);
+        cause.clone_into(&mut abort.cause);
+        abort.by = Some(if cause.is_empty() {
+            Author::Person
+        } else if cause.contains("has timed out progressing") {
+            Author::Deadline
+        } else if let Some((author, gate)) = latest_failure(facts) {
+            abort.gate = Some(gate.name.clone());
+            author
+        } else if cause.starts_with("Experiment") {
+            Author::Experiment
+        } else {
+            Author::Analysis
+        });
+        Some(abort)
+    }
+}
+
+fn latest_failure(facts: &Facts) -> Option<(Author, &Meta)> {
+    let runs = facts.runs.iter().map(|run| (Author::Analysis, &run.metadata, run.status.phase));
+    let experiments = facts.experiments.iter().map(|each| (Author::Experiment, &each.metadata, each.status.phase));
+    runs.chain(experiments)
+        .filter(|(_, _, phase)| matches!(phase, AnalysisPhase::Failed | AnalysisPhase::Error))
+        .filter(|(_, metadata, _)| metadata.is_controlled_by(&facts.rollout.metadata))
+        .max_by_key(|(_, metadata, _)| metadata.version())
+        .map(|(author, metadata, _)| (author, metadata))
+}

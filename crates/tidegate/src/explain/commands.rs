@@ -1,0 +1,115 @@
+//! The commands that would move a Rollout. They need nothing but kubectl.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+use tidegate_api::analysis::AnalysisPhase;
+use tidegate_api::meta::Meta;
+use tidegate_api::rollout::PauseReason;
+use tidegate_api::waiting::Reason;
+
+use super::facts::Facts;
+use super::wait::Wait;
+use crate::cli::ClusterOptions;
+
+#[derive(Serialize)]
+pub struct Suggestion {
+    pub to: String,
+    pub command: String,
+}
+
+/// Writes commands that reach the cluster and namespace that were explained.
+pub struct Kubectl {
+    prefix: String,
+    rollout: String,
+}
+
+impl Kubectl {
+    pub fn new(cluster: &ClusterOptions, rollout: &Meta) -> Self {
+        let kubeconfig = cluster.kubeconfig.as_ref().map(|path| path.to_string_lossy());
+        let flags = [
+            ("--kubeconfig", kubeconfig.as_deref()),
+            ("--context", cluster.context.as_deref()),
+            ("-n", Some(&rollout.namespace)),
+        ];
+        let flags = flags.into_iter().filter_map(|(flag, value)| Some(format!(" {flag} {}", quote(value?))));
+        Self { prefix: format!("kubectl{}", flags.collect::<String>()), rollout: format!("rollout/{}", rollout.name) }
+    }
+
+    fn on(&self, verb: &str, object: &str) -> String {
+        format!("{} {verb} {}", self.prefix, quote(object))
+    }
+
+    fn patch(&self, flags: &str, patch: &Value) -> String {
+        format!("{}{flags} --type=merge -p {}", self.on("patch", &self.rollout), quote(&patch.to_string()))
+    }
+
+    fn patch_status(&self, status: Value) -> String {
+        self.patch(" --subresource=status", &json!({"status": status}))
+    }
+}
+
+/// As one word of a POSIX shell.
+fn quote(word: &str) -> String {
+    let is_plain = !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:@".contains(c));
+    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}
+
+pub fn of(facts: &Facts, wait: Option<&Wait>, kubectl: &Kubectl) -> Vec<Suggestion> {
+    let status = &facts.rollout.status;
+    let mut commands = Vec::new();
+    let mut suggest = |to: &str, command| commands.push(Suggestion { to: to.to_owned(), command });
+    if let Some((to, command)) = wait.and_then(|wait| repair(wait, kubectl)) {
+        suggest(to, command);
+    }
+    if facts.rollout.spec.paused {
+        suggest("resume", kubectl.patch("", &json!({"spec": {"paused": false}})));
+    }
+    if status.abort {
+        suggest("retry the same version", kubectl.patch_status(json!({"abort": false})));
+        suggest("go back for good, or try a fix, change the pod template", edit_template(facts, kubectl));
+        return commands;
+    }
+    if let Some(pause) = status.pause_conditions.first() {
+        let to = match pause.reason {
+            PauseReason::InconclusiveAnalysisRun | PauseReason::InconclusiveExperiment => "run the check again",
+            _ => "promote it past this pause",
+        };
+        suggest(to, kubectl.patch_status(json!({"pauseConditions": null})));
+    }
+    let step_run = status.canary.current_step_analysis_run_status.as_ref();
+    if let Some((index, _)) = facts.step()
+        && step_run.is_some_and(|run| run.status == AnalysisPhase::Inconclusive)
+    {
+        let past_it = json!({"pauseConditions": null, "controllerPause": false, "currentStepIndex": index + 1});
+        suggest("accept the result and go on", kubectl.patch_status(past_it));
+    }
+    if facts.is_updating() {
+        if wait.is_some_and(|wait| matches!(wait.reason, Reason::Analysis | Reason::Experiment | Reason::Inconclusive))
+        {
+            suggest("skip every remaining step and check", kubectl.patch_status(json!({"promoteFull": true})));
+        }
+        suggest(&format!("abort and go back to {}", facts.stable_name()), kubectl.patch_status(json!({"abort": true})));
+    }
+    commands
+}
+
+/// For a wait that no promotion ends.
+fn repair(wait: &Wait, kubectl: &Kubectl) -> Option<(&'static str, String)> {
+    // A word that kubectl would take for a flag is no object.
+    let object = wait.object.as_deref().filter(|object| object.starts_with(|c: char| c.is_ascii_alphabetic()));
+    Some(match wait.reason {
+        Reason::InvalidSpec => ("fix the spec", kubectl.on("edit", &kubectl.rollout)),
+        Reason::SelectorMismatch => ("fix the selector", kubectl.on("edit", object.unwrap_or(&kubectl.rollout))),
+        Reason::RequestFailed | Reason::Pods | Reason::Traffic | Reason::Verification | Reason::OldPods => {
+            ("look closer", kubectl.on("describe", object.unwrap_or(&kubectl.rollout)))
+        }
+        _ => return None,
+    })
+}
+
+fn edit_template(facts: &Facts, kubectl: &Kubectl) -> String {
+    match &facts.rollout.spec.workload_ref {
+        Some(workload) => kubectl.on("edit", &format!("{}/{}", workload.kind.trim_start_matches('-'), workload.name)),
+        None => kubectl.on("edit", &kubectl.rollout),
+    }
+}

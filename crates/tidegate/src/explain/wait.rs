@@ -1,0 +1,110 @@
+//! What the Rollout waits for.
+
+use serde::Serialize;
+use tidegate_api::rollout::{PauseReason, RolloutPhase};
+use tidegate_api::time::Time;
+use tidegate_api::waiting::{self, Reason, Waiting};
+
+use super::facts::Facts;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Wait {
+    #[serde(serialize_with = "as_word")]
+    pub reason: Reason,
+    /// To follow "waiting for".
+    pub r#for: &'static str,
+    pub detail: String,
+    pub object: Option<String>,
+    pub since: Option<Time>,
+    /// When it ends by itself.
+    pub until: Option<Time>,
+    /// When it counts as stuck, unless there is progress first.
+    pub deadline: Option<Time>,
+}
+
+fn as_word<S: serde::Serializer>(reason: &Reason, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(reason.as_str())
+}
+
+impl Wait {
+    pub fn of(facts: &Facts) -> Option<Self> {
+        let status = &facts.rollout.status;
+        let (waiting, since) = match status.condition(waiting::CONDITION) {
+            Some(_) => Waiting::of(status).map(|(waiting, since)| (waiting, Some(since)))?,
+            None => infer(facts)?,
+        };
+        let is_timed = matches!(waiting.reason, Reason::TimedPause | Reason::ScaleDownDelay);
+        let is_deadline = waiting.most_available.is_some() && !is_timed;
+        Some(Self {
+            reason: waiting.reason,
+            r#for: awaited(waiting.reason),
+            detail: waiting.text,
+            object: waiting.object,
+            since,
+            until: waiting.until.filter(|_| !is_deadline),
+            deadline: waiting.until.filter(|_| is_deadline),
+        })
+    }
+}
+
+fn awaited(reason: Reason) -> &'static str {
+    match reason {
+        Reason::RequestFailed => "the API server to accept a request",
+        Reason::SelectorMismatch => "a selector that matches the pods",
+        Reason::InvalidSpec => "a fix to the spec, or to an object that it names",
+        Reason::Aborted => "a retry, or another version",
+        Reason::Paused => "a person to unset spec.paused",
+        Reason::Inconclusive => "a person to decide on an inconclusive result",
+        Reason::Approval => "a person to promote it",
+        Reason::TimedPause => "a pause to end",
+        Reason::Analysis => "an analysis to finish",
+        Reason::Experiment => "an experiment to finish",
+        Reason::Pods => "pods to become available",
+        Reason::Traffic => "traffic to move",
+        Reason::Verification => "the router to confirm the change",
+        Reason::OldPods => "the pods of earlier versions to go",
+        Reason::Restart => "a restart of its pods",
+        Reason::ScaleDownDelay => "the scale-down delay to end",
+    }
+}
+
+/// For a status that another controller wrote, which has no `Waiting` condition.
+fn infer(facts: &Facts) -> Option<(Waiting, Option<Time>)> {
+    let (spec, status) = (&facts.rollout.spec, &facts.rollout.status);
+    let because = |reason| Waiting::new(reason, &status.message);
+    if let Some(invalid) = status.condition("InvalidSpec") {
+        return Some((Waiting::new(Reason::InvalidSpec, &invalid.message), Some(invalid.last_transition_time)));
+    }
+    if status.abort {
+        return Some((because(Reason::Aborted), status.aborted_at));
+    }
+    if spec.paused {
+        return Some((because(Reason::Paused), None));
+    }
+    if let Some(pause) = status.pause_conditions.first() {
+        let waiting = match (pause.reason, pause_seconds(facts)) {
+            (PauseReason::InconclusiveAnalysisRun | PauseReason::InconclusiveExperiment, _) => {
+                because(Reason::Inconclusive)
+            }
+            (_, Some(seconds)) => because(Reason::TimedPause).until(pause.start_time.plus_seconds(seconds)),
+            (_, None) => because(Reason::Approval),
+        };
+        return Some((waiting, Some(pause.start_time)));
+    }
+    let reason = match facts.step() {
+        _ if matches!(status.phase, RolloutPhase::Healthy | RolloutPhase::Unset) => return None,
+        Some((_, step)) if step.analysis.is_some() => Reason::Analysis,
+        Some((_, step)) if step.experiment.is_some() => Reason::Experiment,
+        _ if facts.replica_sets.iter().any(|set| set.status.available_replicas < set.size) => Reason::Pods,
+        _ => return None,
+    };
+    Some((because(reason), None))
+}
+
+fn pause_seconds(facts: &Facts) -> Option<i64> {
+    match &facts.rollout.spec.strategy.blue_green {
+        Some(strategy) => strategy.auto_promotion_enabled().then_some(strategy.auto_promotion_seconds.into()),
+        None => facts.step()?.1.pause.as_ref()?.duration().ok()??.as_secs().try_into().ok(),
+    }
+}
