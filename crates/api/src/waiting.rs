@@ -7,8 +7,6 @@ use crate::rollout::RolloutStatus;
 use crate::time::Time;
 
 pub const CONDITION: &str = "Waiting";
-/// The condition's reason when its status is `False`.
-pub const SETTLED: &str = "Settled";
 
 macro_rules! reasons {
     ($($(#[$doc:meta])* $variant:ident,)*) => {
@@ -106,8 +104,15 @@ impl Waiting {
     }
 
     /// The wait that a status records, and since when it has lasted.
+    ///
+    /// A finished abort, and an invalid Rollout that never started, have no `Waiting` condition: another says it all.
     pub fn of(status: &RolloutStatus) -> Option<(Self, Time)> {
-        let condition = status.condition(CONDITION).filter(|condition| condition.status == "True")?;
+        let Some(condition) = status.condition(CONDITION).filter(|condition| condition.status == "True") else {
+            let invalid = status.condition("InvalidSpec").map(|condition| (Reason::InvalidSpec, condition));
+            let abort = status.condition("Progressing").filter(|condition| condition.reason == "RolloutAborted");
+            let (reason, condition) = invalid.or(abort.map(|condition| (Reason::Aborted, condition)))?;
+            return Some((Self::new(reason, &condition.message), condition.last_update_time));
+        };
         let reason = *Reason::ALL.iter().find(|reason| reason.as_str() == condition.reason)?;
         let split = condition.message.strip_suffix(']').and_then(|message| message.rsplit_once(" ["));
         let (text, details) = split.unwrap_or((&condition.message, ""));

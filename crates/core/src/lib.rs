@@ -11,12 +11,17 @@
 pub mod analysis;
 pub mod call;
 pub mod cancel;
+mod dispatch;
 pub mod experiment;
 pub mod patch;
 pub mod plan;
+mod release;
+mod rollout;
 pub mod routers;
 pub mod settings;
 pub mod step;
 #[cfg(test)]
 mod testing;
 pub mod view;
+
+pub use self::dispatch::{decide, is_retreating, needs_decisions};

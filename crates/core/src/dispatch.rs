@@ -1,0 +1,39 @@
+//! Which objects are decided on, and by what.
+
+use tidegate_api::kind::Key;
+use tidegate_api::object::{Body, Object};
+
+use crate::plan::{Decision, Plan};
+use crate::view::View;
+use crate::{analysis, experiment, release, rollout};
+
+pub fn needs_decisions(object: &Object) -> bool {
+    match &object.body {
+        Body::Rollout(_) | Body::AnalysisRun(_) | Body::Experiment(_) => true,
+        Body::Malformed(_) => rollout::is_rollout(object),
+        _ => !release::managers(object).is_empty(),
+    }
+}
+
+/// Whether an abort has yet to be carried out. Such a decision goes ahead of all others.
+pub fn is_retreating(object: &Object) -> bool {
+    matches!(&object.body, Body::Rollout(rollout) if rollout.status.abort && rollout.status.aborted_at.is_none())
+}
+
+/// One round of the decision on one object.
+pub fn decide(key: &Key, view: View<'_>) -> Decision {
+    Plan::decide(view, |plan| {
+        let object = view.source.get(key).ok().flatten();
+        let Some(object) = object.filter(|object| !object.metadata().is_being_deleted()) else { return Ok(()) };
+        match &object.body {
+            Body::Rollout(rollout) => rollout::decide(plan, rollout),
+            Body::Malformed(malformed) if rollout::is_rollout(object) => {
+                plan.finish_with(Some(rollout::report_malformed(malformed)));
+                Ok(())
+            }
+            Body::AnalysisRun(run) => analysis::decide(plan, run),
+            Body::Experiment(experiment) => experiment::decide(plan, experiment),
+            _ => release::decide(plan, object),
+        }
+    })
+}

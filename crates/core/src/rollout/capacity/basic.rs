@@ -1,0 +1,111 @@
+//! A canary without a router: the weight is a ratio of pods, approached within `maxSurge` and `maxUnavailable`.
+
+use tidegate_api::rollout::{CanaryStep, CanaryStrategy};
+use tidegate_api::summary::ReplicaSet;
+
+use super::step_size;
+use crate::rollout::course::{Course, Stage, weight_after};
+use crate::rollout::scene::Scene;
+
+/// The canary and stable sizes for the weight that these steps leave.
+pub fn split(scene: &Scene<'_>, spec: &CanaryStrategy, steps: Option<&[CanaryStep]>) -> (i32, i32) {
+    let may_surge = spec.surge_budget(scene.replicas).0 > 0;
+    nearest_split(scene.replicas, weight_after(scene, steps), spec.max_weight(), may_surge)
+}
+
+/// The ratio nearest to the weight, with one extra pod if that comes nearer. A weight between the extremes gives each
+/// side a pod, wherever there are two to give.
+fn nearest_split(replicas: i32, weight: i32, total: i32, may_surge: bool) -> (i32, i32) {
+    if replicas == 0 || weight == 0 || weight == total {
+        return if weight == 0 { (0, replicas) } else { (replicas, 0) };
+    }
+    let (replicas, weight, total) = (i128::from(replicas), i128::from(weight), i128::from(total));
+    let (floor, ceiling) = (replicas * weight / total, (replicas * weight + total - 1) / total);
+    let is_single = replicas == 1 && !may_surge;
+    let sums = [Some(replicas), may_surge.then_some(replicas + 1)].into_iter().flatten();
+    let candidates = sums.flat_map(|sum| [(ceiling, sum), (floor, sum)]).filter(|&(canary, sum)| {
+        let rounds_half_down = canary < ceiling && 2 * (sum * weight % total) == total;
+        !rounds_half_down && (is_single || 0 < canary && canary < sum)
+    });
+    // Errors are compared as fractions, each multiplied by the other's denominator.
+    let error = |(canary, sum): (i128, i128)| (canary * total - weight * sum).abs();
+    let nearest = candidates.min_by(|&a, &b| (error(a) * b.1).cmp(&(error(b) * a.1)));
+    let (canary, sum) = nearest.unwrap_or((0, replicas));
+    (i32::try_from(canary).unwrap_or(i32::MAX), i32::try_from(sum - canary).unwrap_or(i32::MAX))
+}
+
+/// Every version with the size that it is heading for: old ones first, then the target, then stable.
+fn goals<'a>(scene: &Scene<'a>, spec: &CanaryStrategy, course: &Course<'a>) -> Vec<(&'a ReplicaSet, i32)> {
+    let canary = step_size(scene, course);
+    let splits = [course.steps_so_far(scene), Some(course.steps_done(scene))].map(|steps| split(scene, spec, steps));
+    let exact =
+        splits.into_iter().find(|split| split.0 == canary && course.stage == Stage::Updating && course.knows_steps);
+    let stable = exact.map_or((scene.replicas - canary).max(0), |split| split.1);
+    let mut goals: Vec<_> = scene.old().into_iter().map(|old| (old, 0)).collect();
+    goals.extend(scene.target.map(|target| (target, canary)));
+    goals.extend(scene.stable.filter(|stable| !scene.is_target(stable)).map(|version| (version, stable)));
+    goals
+}
+
+/// How many pods can be added within `maxSurge`. Negative after `replicas` was lowered.
+fn room(scene: &Scene<'_>, spec: &CanaryStrategy) -> i32 {
+    let limit = scene.replicas.saturating_add(spec.surge_budget(scene.replicas).0);
+    scene.replica_sets.iter().map(|version| version.size).fold(limit, i32::saturating_sub)
+}
+
+/// Each size is safe by itself. Stable is served first.
+pub fn grown<'a>(scene: &Scene<'a>, spec: &CanaryStrategy, course: &Course<'a>) -> Vec<(&'a ReplicaSet, i32)> {
+    let room = room(scene, spec).max(0);
+    let goals = goals(scene, spec, course).into_iter().rev();
+    goals.map(|(version, goal)| (version, goal.min(version.size.saturating_add(room)))).collect()
+}
+
+/// Each size is safe by itself.
+pub fn shrunk<'a>(scene: &Scene<'a>, spec: &CanaryStrategy, course: &Course<'a>) -> Vec<(&'a ReplicaSet, i32)> {
+    let must_stay = scene.replicas - spec.surge_budget(scene.replicas).1;
+    let available = scene.replica_sets.iter().map(|version| scene.available(version)).fold(0, i32::saturating_add);
+    let excess = room(scene, spec).min(0).saturating_neg();
+    let smallest = |(version, goal): (&'a ReplicaSet, i32)| {
+        let needed = (must_stay - (available - scene.available(version))).max(0);
+        // Pods that are not available go first, and at no cost. Stable keeps its own: they may yet recover.
+        let needed = if scene.is_stable(version) { needed } else { needed.min(version.possibly_available()) };
+        let within_surge = (version.size - excess).max(version.possibly_available());
+        (version, goal.max(needed).min(within_surge))
+    };
+    goals(scene, spec, course).into_iter().map(smallest).collect()
+}
+
+/// Whether no version has more pods than the present step gives it.
+pub fn is_settled<'a>(scene: &Scene<'a>, course: &Course<'a>) -> bool {
+    let Some(spec) = scene.strategy.basic_canary() else { return true };
+    // A threshold lets a step end before the target has the pods that would let stable shrink.
+    let is_exempt = |version: &ReplicaSet| spec.replica_progress_threshold.is_some() && scene.is_stable(version);
+    let is_surplus = |(version, goal): &(&ReplicaSet, i32)| version.size.max(version.status.replicas) > *goal;
+    goals(scene, spec, course).iter().filter(|goal| is_surplus(goal)).all(|(version, _)| is_exempt(version))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::nearest_split;
+
+    #[test]
+    fn a_split_is_the_nearest_ratio_that_gives_both_sides_a_pod() {
+        let cases = [
+            ((10, 10, true), (1, 9)),
+            ((4, 25, true), (1, 3)),
+            ((4, 1, true), (1, 4)),
+            ((4, 99, false), (3, 1)),
+            ((3, 20, true), (1, 3)),
+            ((3, 50, false), (2, 1)),
+            ((3, 50, true), (2, 2)),
+            ((1, 50, true), (1, 1)),
+            ((1, 49, false), (0, 1)),
+            ((1, 50, false), (1, 0)),
+            ((0, 50, true), (0, 0)),
+            ((i32::MAX, 100, true), (i32::MAX, 0)),
+        ];
+        for ((replicas, weight, may_surge), expected) in cases {
+            assert_eq!(nearest_split(replicas, weight, 100, may_surge), expected, "{replicas} at {weight}");
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! Where a Rollout is heading, derived afresh from its spec, its stored status and its runs.
+
+use tidegate_api::rollout::{CanaryStep, PauseReason};
+use tidegate_api::waiting::Waiting;
+
+use super::advance;
+use super::gates::{self, Gate, Verdict};
+use super::scene::{Scene, birth};
+use super::traffic::Role;
+use crate::plan::Plan;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stage {
+    /// No version has been stable yet.
+    FirstDeploy,
+    Updating,
+    Aborted,
+    /// The target is the stable version.
+    Promoted,
+}
+
+/// Why steps, pauses and analysis are waived. Capacity never is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FastTrack {
+    FirstDeploy,
+    Requested,
+    RollbackWindow,
+    /// A blue-green target that is still inside its scale-down delay.
+    StillRunning,
+}
+
+pub struct Course<'a> {
+    pub stage: Stage,
+    pub fast_track: Option<FastTrack>,
+    /// Nothing may move forward: the Rollout is paused by hand, inconclusive or invalid.
+    pub is_halted: bool,
+    /// Whether the stored step index refers to the steps in the spec.
+    pub knows_steps: bool,
+    /// The present step, or the number of steps after the last.
+    pub index: usize,
+    /// The gates that apply now.
+    pub gates: Vec<Gate<'a>>,
+    /// Why the update fails, if a gate says that it does.
+    pub failure: Option<String>,
+    /// A user has promoted, and no pause has used that up yet.
+    pub is_resumed: bool,
+    /// Somebody else has changed the step index since the last status that we wrote.
+    pub was_moved: bool,
+    /// Blue-green: the active Service selects the target.
+    pub is_switched: bool,
+    /// Blue-green: the pre-promotion analysis and the pause are behind.
+    pub is_cleared: bool,
+}
+
+impl<'a> Course<'a> {
+    pub fn plot(plan: &mut Plan<'a>, scene: &Scene<'a>, is_outdated: bool, has_faults: bool) -> Self {
+        let status = scene.status;
+        let is_held = is_outdated || has_faults || scene.rollout.spec.paused;
+        let knows_steps = scene.strategy.has_step_hash(&status.current_step_hash);
+        let index =
+            usize::try_from(status.current_step_index.unwrap_or(0)).unwrap_or(0).min(scene.strategy.steps().len());
+        let mut stage = stage(scene, is_held);
+        let mut fast_track = fast_track(scene, stage);
+        let is_switched = active_hash(scene) == Some(&status.current_pod_hash);
+
+        let is_gated = stage == Stage::Updating && fast_track.is_none();
+        let mut gates = if is_gated { gates::open(scene, index, knows_steps, is_switched) } else { Vec::new() };
+        let failure = gates.iter().find_map(Gate::failure);
+        if failure.is_some() {
+            (stage, fast_track) = (Stage::Aborted, None);
+            gates.retain(|gate| gate.verdict == Verdict::Failed);
+        }
+
+        let is_undecided =
+            |reason| matches!(reason, PauseReason::InconclusiveAnalysisRun | PauseReason::InconclusiveExperiment);
+        let is_inconclusive = is_gated && status.pause_conditions.iter().any(|pause| is_undecided(pause.reason))
+            || gates.iter().any(|gate| gate.verdict == Verdict::Inconclusive);
+        let stored_step = Waiting::of(status).and_then(|(waiting, _)| waiting.step);
+        let was_moved = stored_step.is_some_and(|step| Some(step) != status.current_step_index);
+        // One promotion releases one pause, and an inconclusive run's comes first.
+        let is_spent = was_moved || gates.iter().any(|gate| gate.verdict == Verdict::Dismissed);
+        let mut course = Self {
+            stage,
+            fast_track,
+            is_halted: is_held || is_inconclusive,
+            knows_steps,
+            index,
+            gates,
+            failure,
+            is_resumed: status.controller_pause && status.pause_conditions.is_empty() && !is_spent,
+            was_moved,
+            is_switched,
+            is_cleared: false,
+        };
+        course.is_cleared = advance::is_cleared_to_switch(plan, scene, &course);
+        course
+    }
+
+    /// Whether all traffic belongs on the stable version.
+    pub fn is_retreat(&self) -> bool {
+        matches!(self.stage, Stage::Aborted | Stage::Promoted)
+    }
+
+    /// The canary steps up to and including the present one. `None` once the canary is to have everything.
+    pub fn steps_so_far(&self, scene: &Scene<'a>) -> Option<&'a [CanaryStep]> {
+        scene.strategy.steps().get(..=self.index).filter(|_| self.fast_track.is_none())
+    }
+
+    /// The canary steps that are finished.
+    pub fn steps_done(&self, scene: &Scene<'a>) -> &'a [CanaryStep] {
+        scene.strategy.steps().get(..self.index).unwrap_or_default()
+    }
+
+    /// The share of the traffic that the present step gives the target.
+    pub fn weight(&self, scene: &Scene<'a>) -> i32 {
+        match self.stage {
+            Stage::Updating => weight_after(scene, self.steps_so_far(scene)),
+            _ => 0,
+        }
+    }
+}
+
+pub fn weight_after(scene: &Scene<'_>, steps: Option<&[CanaryStep]>) -> i32 {
+    let most = scene.strategy.max_weight();
+    steps.map_or(most, |steps| steps.iter().rev().find_map(|step| step.set_weight).unwrap_or(0).clamp(0, most))
+}
+
+fn stage(scene: &Scene<'_>, is_held: bool) -> Stage {
+    let status = scene.status;
+    // An abort clears `promoteFull` when it is recorded, so one that is set beside a recorded abort came later.
+    let is_overridden = status.promote_full && status.aborted_at.is_some() && !is_held;
+    if status.stable_rs.is_empty() {
+        Stage::FirstDeploy
+    } else if status.stable_rs == status.current_pod_hash {
+        Stage::Promoted
+    } else if (status.abort || status.aborted_at.is_some()) && !is_overridden {
+        Stage::Aborted
+    } else {
+        Stage::Updating
+    }
+}
+
+fn fast_track(scene: &Scene<'_>, stage: Stage) -> Option<FastTrack> {
+    // A blue-green version that never had a pod to serve with does not make the next one an update.
+    let has_never_served = scene.strategy.blue_green().is_some()
+        && scene.traffic.group(Role::Active).is_some_and(|active| active.primary().is_some())
+        && active_hash(scene).is_none()
+        && scene.stable.is_some_and(|stable| stable.status.available_replicas == 0);
+    match stage {
+        Stage::FirstDeploy => Some(FastTrack::FirstDeploy),
+        Stage::Updating if has_never_served => Some(FastTrack::FirstDeploy),
+        Stage::Updating if scene.status.promote_full => Some(FastTrack::Requested),
+        Stage::Updating => fast_rollback(scene),
+        Stage::Aborted | Stage::Promoted => None,
+    }
+}
+
+/// Whether the target is an earlier version that may come back without its gates.
+pub fn fast_rollback(scene: &Scene<'_>) -> Option<FastTrack> {
+    let (target, stable) = scene.target.zip(scene.stable).filter(|(target, stable)| birth(target) < birth(stable))?;
+    let between =
+        scene.replica_sets.iter().filter(|other| birth(target) < birth(other) && birth(other) < birth(stable));
+    let window = scene.rollout.spec.rollback_window.as_ref().map_or(0, |window| window.revisions);
+    if between.count() < usize::try_from(window).unwrap_or(0) {
+        return Some(FastTrack::RollbackWindow);
+    }
+    let is_still_running = target.scale_down_deadline().is_some_and(|deadline| deadline > scene.view.now);
+    (scene.strategy.blue_green().is_some() && is_still_running).then_some(FastTrack::StillRunning)
+}
+
+/// The version that the active Service selects. One that lost its hash still counts as selecting what the status says.
+pub fn active_hash<'s>(scene: &'s Scene<'_>) -> Option<&'s str> {
+    let selected = scene.traffic.group(Role::Active)?.hash();
+    selected.or(Some(scene.status.blue_green.active_selector.as_str()).filter(|hash| !hash.is_empty()))
+}

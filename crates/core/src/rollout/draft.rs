@@ -1,0 +1,80 @@
+//! The next status, as the pass puts it together.
+
+use tidegate_api::rollout::{CompletionStatus, PauseCondition, PauseReason, RolloutStatus};
+use tidegate_api::time::Time;
+use tidegate_api::validation::FieldError;
+use tidegate_api::waiting::{Reason, Waiting};
+
+use super::scene::Scene;
+use crate::step::Event;
+
+/// How a new attempt came about.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Start {
+    Retry,
+    NewVersion,
+    KnownVersion,
+    /// To a version that is older than the stable one, or is the stable one.
+    Rollback(CompletionStatus),
+}
+
+pub struct Draft {
+    pub status: RolloutStatus,
+    /// Recorded once the status is written.
+    pub events: Vec<Event>,
+    pub waits: Vec<Waiting>,
+    pub faults: Vec<FieldError>,
+    pub start: Option<Start>,
+    /// Why the controller aborts in this pass.
+    pub abort_cause: Option<String>,
+    /// Something happened that starts the progress deadline over.
+    pub has_progressed: bool,
+}
+
+impl Draft {
+    pub fn new(scene: &Scene<'_>, faults: Vec<FieldError>) -> Self {
+        Self {
+            status: scene.status.clone(),
+            events: Vec::new(),
+            waits: Vec::new(),
+            faults,
+            start: None,
+            abort_cause: None,
+            has_progressed: false,
+        }
+    }
+
+    pub fn wait(&mut self, waiting: Waiting) {
+        self.waits.push(waiting);
+    }
+
+    pub fn waits_for(&self, reason: Reason) -> bool {
+        self.waits.iter().any(|waiting| waiting.reason == reason)
+    }
+
+    pub fn pause(&mut self, reason: PauseReason, now: Time) {
+        if !self.status.pause_conditions.iter().any(|pause| pause.reason == reason) {
+            self.status.pause_conditions.push(PauseCondition { reason, start_time: now.stored() });
+        }
+        self.status.controller_pause = true;
+    }
+
+    /// Ends one pause, and with it any promotion that a user has given and that is not yet used.
+    pub fn unpause(&mut self, reason: PauseReason) {
+        self.status.pause_conditions.retain(|pause| pause.reason != reason);
+        self.status.controller_pause &= !self.status.pause_conditions.is_empty();
+    }
+
+    pub fn clear_pauses(&mut self) {
+        self.status.pause_conditions.clear();
+        self.status.controller_pause = false;
+    }
+
+    pub fn clear_abort(&mut self) {
+        (self.status.abort, self.status.aborted_at) = (false, None);
+    }
+
+    pub fn is_promoted(&self) -> bool {
+        !self.status.stable_rs.is_empty() && self.status.stable_rs == self.status.current_pod_hash
+    }
+}

@@ -1,0 +1,192 @@
+//! Creating the target's ReplicaSet, and keeping up to date what it takes from the Rollout.
+
+use serde_json::{Value, json};
+use tidegate_api::kind::Kind;
+use tidegate_api::meta::Meta;
+use tidegate_api::names;
+use tidegate_api::summary::ReplicaSet;
+use tidegate_api::template::PodTemplate;
+use tidegate_api::waiting::{Reason, Waiting};
+
+use super::draft::Draft;
+use super::ephemeral;
+use super::scene::{Scene, key_of};
+use crate::patch::{self, Patch};
+use crate::plan::{Pending, Plan};
+use crate::step::{Event, Request, Step, Verb};
+
+/// Annotations of a Rollout that its ReplicaSets do not inherit.
+const NOT_INHERITED: [&str; 7] = [
+    names::LAST_APPLIED,
+    names::NOTIFIED,
+    names::REVISION,
+    names::REVISION_HISTORY,
+    names::DESIRED_REPLICAS,
+    names::EPHEMERAL_METADATA,
+    names::SCALE_DOWN_DEADLINE,
+];
+
+fn inherited_annotations(rollout: &Meta) -> impl Iterator<Item = (&String, &String)> {
+    rollout.annotations.iter().filter(|(key, _)| !NOT_INHERITED.contains(&key.as_str()))
+}
+
+/// Takes back the ReplicaSets of a Rollout that was deleted without them and created again.
+pub fn adopt_orphans(plan: &mut Plan<'_>, scene: &Scene<'_>) -> Result<(), Pending> {
+    let (rollout, Some(selector)) = (&scene.rollout.metadata, scene.source.selector) else { return Ok(()) };
+    let mut orphans: Vec<&ReplicaSet> =
+        scene.view.in_namespace(Kind::ReplicaSet, &rollout.namespace).unwrap_or_default();
+    orphans.retain(|ReplicaSet { metadata, .. }| {
+        metadata.controller().is_none() && !metadata.is_being_deleted() && selector.matches(&metadata.labels)
+    });
+    if orphans.is_empty() {
+        return Ok(());
+    }
+    // They may be orphans because this very Rollout is being deleted, and the cache does not show it yet.
+    let Ok(live) = plan.read(Request::get(rollout.key(Kind::Rollout)))? else { return Ok(()) };
+    if live["metadata"]["uid"] == rollout.uid && live["metadata"]["deletionTimestamp"].is_null() {
+        for orphan in orphans {
+            let owners =
+                [orphan.metadata.owner_references.clone(), vec![rollout.as_controller(Kind::Rollout)]].concat();
+            let mut patch = Patch::of(Kind::ReplicaSet, &orphan.metadata);
+            patch.test_unchanged().add("/metadata/ownerReferences", owners);
+            plan.act_all(patch.into_step(format!("adopt {}", key_of(orphan))));
+        }
+    }
+    plan.barrier()
+}
+
+/// Returns only if the ReplicaSet could not be created.
+pub fn create(
+    plan: &mut Plan<'_>,
+    scene: &Scene<'_>,
+    template: &PodTemplate,
+    hash: &str,
+    revision: i64,
+    draft: &mut Draft,
+) -> Result<(), Pending> {
+    let key = scene.key(Kind::ReplicaSet, &format!("{}-{hash}", scene.rollout.metadata.name));
+    let existing = scene.view.get::<ReplicaSet>(&key).ok().flatten();
+    if existing.is_some_and(|existing| existing.metadata.is_being_deleted()) {
+        draft.wait(Waiting::new(Reason::OldPods, format!("{key} is still being deleted")).on(&key));
+        return Ok(());
+    }
+    let mut conflicts = scene.view.failed_writes().filter(|(_, failure)| failure.code == 409);
+    if existing.is_some() || conflicts.any(|(write, _)| write.request.key == key) {
+        let count = &mut draft.status.collision_count;
+        *count = Some(count.unwrap_or(0).saturating_add(1));
+        draft.wait(Waiting::new(Reason::Pods, format!("the name of {key} is taken; trying another")).on(&key));
+        return Ok(());
+    }
+    let message = format!("Created ReplicaSet {} (revision {revision})", key.name);
+    plan.act(
+        manifest(scene, template, hash, revision, key.name).with_event(Event::normal("NewReplicaSetCreated", message)),
+    );
+    plan.barrier()
+}
+
+fn manifest(scene: &Scene<'_>, template: &PodTemplate, hash: &str, revision: i64, name: String) -> Step {
+    let rollout = scene.rollout;
+    let mut metadata = Meta {
+        name,
+        namespace: rollout.metadata.namespace.clone(),
+        labels: template.labels().clone(),
+        annotations: inherited_annotations(&rollout.metadata)
+            .map(|(key, value)| (key.clone(), value.clone()))
+            .collect(),
+        owner_references: vec![rollout.metadata.as_controller(Kind::Rollout)],
+        ..Meta::default()
+    };
+    metadata.labels.insert(names::HASH_LABEL.into(), hash.into());
+    metadata.annotations.insert(names::REVISION.into(), revision.to_string());
+    metadata.annotations.insert(names::DESIRED_REPLICAS.into(), scene.replicas.to_string());
+    let mut selector = scene.source.selector.cloned().unwrap_or_default();
+    selector.match_labels.insert(names::HASH_LABEL.into(), hash.into());
+
+    let mut pods = template.to_value();
+    *member(&mut pods, &["metadata", "labels"]) = json!(metadata.labels);
+    let is_stable = scene.status.stable_rs.is_empty() || scene.status.stable_rs == hash;
+    if !is_stable {
+        keep_away_from_stable(scene, &mut pods);
+    }
+    if let Some(extra) = scene.strategy.ephemeral_metadata(is_stable) {
+        for (map, entries) in [("labels", &extra.labels), ("annotations", &extra.annotations)] {
+            entries.iter().for_each(|(key, value)| *member(&mut pods, &["metadata", map, key]) = json!(value));
+        }
+        metadata.annotations.insert(names::EPHEMERAL_METADATA.into(), ephemeral::encode(extra));
+    }
+    let min_ready_seconds = rollout.spec.min_ready_seconds;
+    let spec = json!({"replicas": 0, "minReadySeconds": min_ready_seconds, "selector": selector, "template": pods});
+    patch::create(Kind::ReplicaSet, &metadata, json!({"spec": spec}))
+}
+
+/// The value at a path, making objects of whatever is on the way.
+fn member<'v>(mut value: &'v mut Value, path: &[&str]) -> &'v mut Value {
+    for key in path {
+        if !value.is_object() {
+            *value = json!({});
+        }
+        value = &mut value[*key];
+    }
+    value
+}
+
+fn keep_away_from_stable(scene: &Scene<'_>, pods: &mut Value) {
+    let Some(rule) = scene.strategy.anti_affinity() else { return };
+    let stable = json!({"key": names::HASH_LABEL, "operator": "In", "values": [scene.status.stable_rs]});
+    let term = json!({
+        "labelSelector": {"matchExpressions": [stable]},
+        "namespaces": [scene.rollout.metadata.namespace],
+        "topologyKey": names::HOSTNAME_TOPOLOGY,
+    });
+    let (list, term) = match &rule.preferred_during_scheduling_ignored_during_execution {
+        Some(preferred) => (
+            "preferredDuringSchedulingIgnoredDuringExecution",
+            json!({"weight": preferred.weight, "podAffinityTerm": term}),
+        ),
+        None => ("requiredDuringSchedulingIgnoredDuringExecution", term),
+    };
+    match member(pods, &["spec", "affinity", "podAntiAffinity", list]) {
+        Value::Array(terms) => terms.push(term),
+        absent => *absent = json!([term]),
+    }
+}
+
+/// Brings the template's ReplicaSet in line with the Rollout. `is_new` is whether an attempt is about to begin.
+pub fn refresh(scene: &Scene<'_>, target: &ReplicaSet, revision: i64, is_new: bool, is_retry: bool) -> Option<Step> {
+    let mut patch = Patch::of(Kind::ReplicaSet, &target.metadata);
+    for (key, value) in inherited_annotations(&scene.rollout.metadata) {
+        patch.annotate(key, Some(value));
+    }
+    if target.revision() != revision {
+        let earlier = [names::REVISION_HISTORY, names::REVISION].map(|key| target.metadata.annotation(key));
+        let history = earlier.into_iter().flatten().collect::<Vec<_>>().join(",");
+        patch.annotate(names::REVISION_HISTORY, Some(history.as_str()).filter(|history| !history.is_empty()));
+        patch.annotate(names::REVISION, Some(&revision.to_string()));
+    }
+    if is_retry {
+        // The abort's delay must not pass for that of a former stable version, which would skip the gates.
+        patch.annotate(names::SCALE_DOWN_DEADLINE, None);
+    }
+    let min_ready_seconds = scene.rollout.spec.min_ready_seconds.max(0);
+    if target.min_ready_seconds != min_ready_seconds {
+        patch.add("/spec/minReadySeconds", min_ready_seconds);
+    }
+    let stable = Some(scene.status.stable_rs.as_str()).filter(|hash| !hash.is_empty() && *hash != target.hash());
+    let needs_new_term = stable.is_some() && target.avoids.as_deref() != stable;
+    if let Some(template) =
+        scene.source.template.filter(|_| is_new && needs_new_term && scene.strategy.anti_affinity().is_some())
+    {
+        let mut pods = template.to_value();
+        keep_away_from_stable(scene, &mut pods);
+        patch.add("/spec/template/spec/affinity", &pods["spec"]["affinity"]);
+    }
+    patch.into_step(format!("update {} for revision {revision}", key_of(target)))
+}
+
+/// The name of a ReplicaSet that the API server refused to create in this pass, and why.
+pub fn refusal(scene: &Scene<'_>) -> Option<(String, String)> {
+    scene.view.failed_writes().find_map(|(write, failure)| {
+        let is_creation = write.request.key.kind == Kind::ReplicaSet && matches!(write.request.verb, Verb::Create(_));
+        (is_creation && failure.code != 409).then(|| (write.request.key.name.clone(), failure.to_string()))
+    })
+}

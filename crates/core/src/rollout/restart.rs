@@ -1,0 +1,101 @@
+//! `restartAt`: evicts the pods that are older, as fast as `maxUnavailable` and disruption budgets allow.
+
+use serde::Deserialize;
+use tidegate_api::kind::Kind;
+use tidegate_api::summary::{Pod, ReplicaSet};
+use tidegate_api::time::Time;
+use tidegate_api::waiting::{Reason, Waiting};
+
+use super::draft::Draft;
+use super::scene::Scene;
+use crate::plan::{Pending, Plan};
+use crate::step::{Request, Step, Verb};
+use crate::view::Performed;
+
+/// Pods are not watched, so a change that no ReplicaSet's status shows is found by looking again.
+const RECHECK_SECONDS: i64 = 15;
+
+/// The Rollout's pods, less those that this pass has evicted or may have.
+pub struct Census {
+    pods: Vec<(Pod, bool)>,
+}
+
+impl Census {
+    pub fn available(&self, replica_set: &ReplicaSet) -> i32 {
+        let own = self.pods.iter().filter(|(pod, _)| pod.metadata.is_controlled_by(&replica_set.metadata));
+        own.map(|(_, is_available)| i32::from(*is_available)).sum()
+    }
+}
+
+/// `None` if they cannot be read.
+pub fn read_pods(plan: &mut Plan<'_>, scene: &Scene<'_>, selector: &str) -> Result<Option<Vec<Pod>>, Pending> {
+    let list = plan.read(Request::list(Kind::Pod, &scene.rollout.metadata.namespace, selector))?.ok();
+    Ok(list.map(|list| list["items"].as_array().into_iter().flatten().flat_map(Pod::deserialize).collect()))
+}
+
+fn requested_at(scene: &Scene<'_>) -> Option<Time> {
+    scene.rollout.spec.restart_at.map(Time::stored).filter(|time| Some(*time) != scene.status.restarted_at)
+}
+
+fn evictions<'a>(scene: &Scene<'a>) -> impl Iterator<Item = &'a Performed> {
+    scene.view.source.performed().iter().filter(|performed| matches!(performed.request.verb, Verb::Evict { .. }))
+}
+
+fn may_have_worked(eviction: &&Performed) -> bool {
+    eviction.result.as_ref().err().is_none_or(|failure| failure.may_have_applied() || failure.is_not_found())
+}
+
+pub fn take_census(plan: &mut Plan<'_>, scene: &Scene<'_>) -> Result<Option<Census>, Pending> {
+    if !requested_at(scene).is_some_and(|time| plan.is_due(time)) {
+        return Ok(None);
+    }
+    let selector = scene.source.selector.map_or(tidegate_api::names::HASH_LABEL.to_owned(), ToString::to_string);
+    let Some(pods) = read_pods(plan, scene, &selector)? else { return Ok(None) };
+    let with_availability = |pod: Pod| {
+        let owner = scene.replica_sets.iter().find(|owner| pod.metadata.is_controlled_by(&owner.metadata))?;
+        let is_evicted =
+            evictions(scene).filter(may_have_worked).any(|done| done.request.key.name == pod.metadata.name);
+        let is_available = pod.is_available(owner.min_ready_seconds, scene.view.now);
+        (!is_evicted && !pod.metadata.is_being_deleted()).then_some((pod, is_available))
+    };
+    Ok(Some(Census { pods: pods.into_iter().filter_map(with_availability).collect() }))
+}
+
+pub fn evict(plan: &mut Plan<'_>, scene: &Scene<'_>, draft: &mut Draft) {
+    let Some(time) = requested_at(scene) else { return };
+    let Some(census) = &scene.census else {
+        return draft.wait(Waiting::new(Reason::Restart, format!("a restart is due at {time}")).until(time));
+    };
+    let older: Vec<_> = census.pods.iter().filter(|(pod, _)| pod.metadata.creation_timestamp < Some(time)).collect();
+    let has_evicted = evictions(scene).any(|eviction| may_have_worked(&eviction));
+    // The census is dropped with the restart, so the ReplicaSets' own counts must have caught up by then.
+    let is_counted =
+        scene.replica_sets.iter().all(|replica_set| replica_set.available() <= census.available(replica_set));
+    if older.is_empty() && is_counted && !has_evicted {
+        draft.status.restarted_at = Some(time);
+        return;
+    }
+
+    let sum = |count: &dyn Fn(&ReplicaSet) -> i32| {
+        scene.replica_sets.iter().map(|each| count(each)).fold(0, i32::saturating_add)
+    };
+    let at_once = scene.strategy.max_unavailable(scene.replicas).max(1);
+    let must_stay = scene.replicas.max(sum(&|each| each.size)) - at_once;
+    // A ReplicaSet that is shrinking picks its own victims, beside ours.
+    let is_shrinking = scene.replica_sets.iter().any(|each| !each.is_observed() || each.status.replicas > each.size);
+    let mut spare = if is_shrinking { 0 } else { sum(&|each| scene.available(each)) - must_stay };
+    let refused = |pod: &Pod| evictions(scene).any(|eviction| eviction.request.key.name == pod.metadata.name);
+    for (pod, _) in older.iter().filter(|(pod, _)| !refused(pod)) {
+        if pod.ready_since.is_none() || spare > 0 {
+            spare -= i32::from(pod.ready_since.is_some());
+            let verb = Verb::Evict { uid: pod.metadata.uid.clone() };
+            plan.act(Step::new(pod.metadata.key(Kind::Pod), verb, format!("evict Pod/{}", pod.metadata.name)));
+        }
+    }
+
+    draft.has_progressed |= has_evicted;
+    plan.is_due(scene.view.now.plus_seconds(RECHECK_SECONDS));
+    let refusal = evictions(scene).find_map(|eviction| eviction.result.as_ref().err());
+    let text = format!("{} pods are still to be restarted", older.len());
+    draft.wait(Waiting::new(Reason::Restart, refusal.map_or(text.clone(), |refusal| format!("{text}: {refusal}"))));
+}

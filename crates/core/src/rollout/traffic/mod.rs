@@ -1,0 +1,187 @@
+//! Where traffic goes: the Services and subsets that select a version, and the routers that weigh between two of them.
+
+mod groups;
+mod selectors;
+mod weights;
+
+use tidegate_api::names;
+use tidegate_api::rollout::{Rollout, TrafficWeights};
+use tidegate_api::summary::ReplicaSet;
+use tidegate_api::validation::FieldError;
+
+pub use self::groups::{Group, Member, Role, service_names};
+use super::course::{Course, Stage};
+use super::draft::Draft;
+use super::scene::Scene;
+use super::strategy::Strategy;
+use crate::plan::{Pending, Plan};
+use crate::routers::{self, End, Router, Side};
+use crate::view::View;
+
+pub struct Traffic<'a> {
+    pub routers: Vec<Box<dyn Router + 'a>>,
+    pub groups: Vec<Group<'a>>,
+    /// The weights last written to the status, which stand in for those of a router that cannot be read.
+    recorded: Option<&'a TrafficWeights>,
+    max_weight: i32,
+}
+
+/// How far traffic has got.
+#[derive(Default)]
+pub struct Steered {
+    /// Selectors, weights and routes are as the course asks, and verified.
+    pub is_done: bool,
+    /// A router has yet to confirm its weights, so earlier ones may still be in force.
+    pub is_unverified: bool,
+}
+
+impl<'a> Traffic<'a> {
+    pub fn observe(view: View<'a>, rollout: &'a Rollout, strategy: Strategy<'a>) -> Self {
+        let routers = if strategy.canary().is_some() { routers::of(view, rollout) } else { Vec::new() };
+        Self {
+            groups: groups::observe(view, rollout, strategy, &routers),
+            routers,
+            recorded: rollout.status.canary.weights.as_ref(),
+            max_weight: strategy.max_weight(),
+        }
+    }
+
+    pub fn group(&self, role: Role) -> Option<&Group<'a>> {
+        self.groups.iter().find(|group| group.role == role)
+    }
+
+    /// The group whose primary is one end of a router.
+    pub fn end(&self, router: usize, side: Side) -> Option<&Group<'a>> {
+        let survey = self.routers.get(router)?.survey();
+        let end = if side == Side::Stable { &survey.stable } else { &survey.canary };
+        self.groups.iter().find(|group| match end {
+            End::Service(name) => {
+                group.pin.is_none() && group.members.first().is_some_and(|primary| primary.key.name == *name)
+            }
+            End::Pin(_) => group.pin == Some((router, side)),
+        })
+    }
+
+    /// The most weight that a router may be giving one side.
+    fn weight(&self, router: &dyn Router, side: Side) -> i32 {
+        let survey = router.survey();
+        let (seen, recorded) = match side {
+            Side::Stable => (survey.stable_weight, self.recorded.map(|weights| weights.stable.weight)),
+            Side::Canary => {
+                let seen = survey.canary_weight.as_ref().map_or(0, |range| *range.end());
+                (seen, self.recorded.map(|weights| weights.canary.weight))
+            }
+        };
+        seen.max(recorded.filter(|_| survey.is_partial).unwrap_or(0)).clamp(0, self.max_weight)
+    }
+
+    /// The weight of each end of each router, with the group at that end.
+    fn flows(&self, router: usize) -> impl Iterator<Item = (&Group<'a>, i32)> {
+        let flow = move |side| Some((self.end(router, side)?, self.weight(&**self.routers.get(router)?, side)));
+        [Side::Stable, Side::Canary].into_iter().filter_map(flow)
+    }
+
+    /// The most weight that any router sends through a group.
+    pub fn weight_through(&self, group: &Group<'_>) -> i32 {
+        let flows = (0..self.routers.len()).flat_map(|router| self.flows(router));
+        flows.filter(|(end, _)| std::ptr::eq(*end, group)).map(|(_, weight)| weight).max().unwrap_or(0)
+    }
+
+    /// The most weight that a version may be getting.
+    pub fn share(&self, version: &ReplicaSet) -> i32 {
+        let is_active = |group: &Group<'_>| group.role == Role::Active && group.selects(version);
+        if self.groups.iter().any(is_active) {
+            return self.max_weight;
+        }
+        let of_router = |router| {
+            let flows = self.flows(router).filter(|(end, _)| end.hash() == Some(version.hash()));
+            flows.map(|(_, weight)| weight).fold(0, i32::saturating_add)
+        };
+        (0..self.routers.len()).map(of_router).max().unwrap_or(0).min(self.max_weight)
+    }
+
+    /// Whether a Service or subset may still lead to a version, so that it must keep its pods.
+    pub fn keeps(&self, version: &ReplicaSet, is_aborted: bool) -> bool {
+        self.groups.iter().any(|group| match group.role {
+            Role::Preview if is_aborted => false,
+            Role::PingPongIdle if self.weight_through(group) == 0 => false,
+            _ if group.members.iter().any(|member| member.is_unknown) => version.size > 0,
+            // Without a hash it selects every version.
+            Role::Stable | Role::Active if group.primary().is_some() && group.hash().is_none() => {
+                version.status.available_replicas > 0 || group.selects(version)
+            }
+            _ => group.selects(version),
+        })
+    }
+
+    pub fn lagging_follower(&self) -> Option<&Member<'a>> {
+        self.groups.iter().find_map(Group::lagging)
+    }
+
+    pub fn faults(&self, scene: &Scene<'_>) -> Vec<FieldError> {
+        let mut faults = Vec::new();
+        for group in self.groups.iter().filter(|group| group.pin.is_none()) {
+            // The Service of the stable role is right if it fits either the version it has now or the next one.
+            let version = if group.role.serves_stable() { scene.stable } else { scene.target };
+            for member in &group.members {
+                let in_template = scene.source.template.and_then(|template| member.mismatch(template.labels()));
+                let mismatch = in_template
+                    .filter(|_| version.is_none_or(|version| member.mismatch(&version.pod_labels).is_some()));
+                let name = &member.key.name;
+                let mismatch = mismatch.map(|label| format!("Service {name:?} has unmatch label {label:?} in rollout"));
+                let problem = member.problem.clone().or(mismatch);
+                faults.extend(
+                    problem
+                        .map(|problem| FieldError::new(member.path(), format!("Invalid value: {name:?}: {problem}"))),
+                );
+            }
+        }
+        faults.extend(self.routers.iter().flat_map(|router| router.survey().faults.clone()));
+        faults
+    }
+}
+
+/// Takes traffic off versions that are to have less. It waits for no other write, so that an abort's first request is
+/// the one that matters.
+pub fn retreat(plan: &mut Plan<'_>, scene: &Scene<'_>, course: &Course<'_>, draft: &mut Draft) -> Result<(), Pending> {
+    let waits = draft.waits.len();
+    selectors::point(plan, scene, course, Side::Stable, draft)?;
+    weights::weigh(plan, scene, course, draft)?;
+    // `steer` goes over the same ground, and says what is left.
+    draft.waits.truncate(waits);
+    Ok(())
+}
+
+pub fn steer(
+    plan: &mut Plan<'_>,
+    scene: &Scene<'_>,
+    course: &Course<'_>,
+    draft: &mut Draft,
+) -> Result<Steered, Pending> {
+    if course.stage == Stage::FirstDeploy {
+        return Ok(Steered::default());
+    }
+    let stable_is_set = selectors::point(plan, scene, course, Side::Stable, draft)?;
+    let weights_are_set = weights::weigh(plan, scene, course, draft)?;
+    // After the weights: a version that is being replaced loses its traffic before its Service moves.
+    let routes_are_set = weights::route(plan, scene, course, draft)?;
+    let canary_is_set = selectors::point(plan, scene, course, Side::Canary, draft)?;
+    let is_verified = weights::verify_and_record(plan, scene, course, weights_are_set, draft)?;
+
+    // A stable version without pods cannot get its Service, and must not keep a better one from replacing it.
+    let selectors_are_set = canary_is_set && (stable_is_set || course.stage == Stage::Updating);
+    let is_done = selectors_are_set
+        && weights_are_set
+        && routes_are_set
+        && is_verified
+        && scene.traffic.lagging_follower().is_none();
+    if is_done && course.is_retreat() {
+        plan.act_all(scene.traffic.routers.iter().flat_map(|router| router.rest()));
+        plan.barrier()?;
+    }
+    Ok(Steered { is_done, is_unverified: !is_verified })
+}
+
+fn hash_in(selector: &tidegate_api::meta::Labels) -> Option<&str> {
+    selector.get(names::HASH_LABEL).map(String::as_str).filter(|hash| !hash.is_empty())
+}
