@@ -1,2 +1,23 @@
-//! Store, queue, timers and leadership, as a synchronous state machine.
+//! Runs the decisions of `tidegate-core`: store, queue, timers, backoff and leadership, as a synchronous state machine.
+//!
+//! ```text
+//! Input ──► Store (watches, with our own writes overlaid) ──► Interest (who looked at what) ──► Queue
+//!                                                                                                 │
+//! Output ◄── one request at a time ◄── Pass (rounds of core::decide) ◄────────────────────────────┘
+//! ```
+//!
+//! It does no I/O and reads no clock, so the simulator runs exactly what production runs.
+
+mod calls;
+mod election;
+mod engine;
+mod interest;
 pub mod io;
+mod pass;
+mod queue;
+mod source;
+mod store;
+mod watches;
+
+pub use self::election::Election;
+pub use self::engine::{Config, Engine};

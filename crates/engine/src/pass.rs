@@ -1,0 +1,245 @@
+//! One pass over one object: its steps go out one at a time, and each answer becomes a fact for the next round.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use serde_json::Value;
+use tidegate_api::kind::{Key, Kind};
+use tidegate_api::object::Object;
+use tidegate_core::plan::{Decision, Finish};
+use tidegate_core::step::{Failure, Request, Step, Verb};
+use tidegate_core::view::Performed;
+
+use crate::io::{Log, Output};
+use crate::store::Store;
+use crate::watches::Scope;
+
+/// Far more than any decision needs. It ends a fight with a webhook or with another writer.
+const MOST_ROUNDS: u32 = 64;
+
+/// Which version of an object a step was decided on.
+type Basis = Option<(String, u64)>;
+
+fn basis(store: &Store, key: &Key) -> Basis {
+    store.get(key).map(|object| (object.metadata().uid.clone(), object.metadata().version()))
+}
+
+enum InFlight {
+    Step(Step, Basis),
+    /// A GET after a write that failed, to learn what is really there.
+    Check {
+        key: Key,
+        basis: Basis,
+        is_doubt: bool,
+    },
+}
+
+pub enum Next {
+    Send(Request),
+    Decide,
+    End,
+}
+
+/// What a response needs to have its effect.
+pub struct Effects<'a> {
+    pub store: &'a mut Store,
+    pub instance_id: &'a str,
+    pub out: &'a mut VecDeque<Output>,
+}
+
+pub struct Pass {
+    key: Key,
+    uid: String,
+    steps: VecDeque<(Step, Basis)>,
+    in_flight: Option<InFlight>,
+    suspect: Option<(Key, Basis)>,
+    rounds: u32,
+    has_failed: bool,
+    is_cut_short: bool,
+    pub performed: Vec<Performed>,
+    /// Objects that a write may or may not have changed. Each is read before anything more is decided.
+    pub doubts: Vec<Key>,
+    /// Doubts that could not be settled, but that need not stop the pass.
+    pub unknown: BTreeMap<Key, String>,
+    pub finish: Option<Finish>,
+    /// Something that the last round read has changed since.
+    pub is_outdated: bool,
+}
+
+impl Pass {
+    pub fn new(key: Key, doubts: Vec<Key>) -> Self {
+        Self {
+            key,
+            uid: String::new(),
+            steps: VecDeque::new(),
+            in_flight: None,
+            suspect: None,
+            rounds: 0,
+            has_failed: false,
+            is_cut_short: false,
+            performed: Vec::new(),
+            doubts,
+            unknown: BTreeMap::new(),
+            finish: None,
+            is_outdated: false,
+        }
+    }
+
+    pub fn next(&mut self, store: &Store) -> Next {
+        if self.is_cut_short {
+            return Next::End;
+        }
+        let doubt = self.doubts.iter().find(|key| !self.unknown.contains_key(key));
+        if let Some((key, basis)) = self.suspect.take().or_else(|| doubt.map(|key| (key.clone(), basis(store, key)))) {
+            let is_doubt = self.doubts.contains(&key);
+            self.in_flight = Some(InFlight::Check { key: key.clone(), basis, is_doubt });
+            return Next::Send(Request::get(key));
+        }
+        if let Some((step, basis)) = self.steps.pop_front() {
+            let request = step.request.clone();
+            self.in_flight = Some(InFlight::Step(step, basis));
+            return Next::Send(request);
+        }
+        if self.finish.is_none() && self.rounds >= MOST_ROUNDS {
+            self.cut_short();
+        }
+        if self.finish.is_some() || self.is_cut_short { Next::End } else { Next::Decide }
+    }
+
+    pub fn decided(&mut self, decision: Decision, store: &Store) {
+        self.rounds += 1;
+        self.is_outdated = false;
+        self.uid = basis(store, &self.key).map(|(uid, _)| uid).unwrap_or_default();
+        let steps = match decision {
+            Decision::Act(steps) => steps,
+            Decision::Finish(mut finish) => {
+                let last = finish.last.take();
+                self.finish = Some(finish);
+                last.into_iter().collect()
+            }
+        };
+        let with_basis = |step: Step| {
+            let basis = basis(store, &step.request.key);
+            (step, basis)
+        };
+        self.steps = steps.into_iter().map(with_basis).collect();
+    }
+
+    /// Somebody else has changed what the planned steps were decided on.
+    pub fn disturb(&mut self) {
+        self.steps.clear();
+    }
+
+    /// Ends the pass, to be tried again after a while.
+    pub fn cut_short(&mut self) {
+        self.is_cut_short = true;
+    }
+
+    /// Whether what the decision wanted has not all been done, or not recorded.
+    pub fn is_incomplete(&self) -> bool {
+        self.is_cut_short || self.has_failed || !self.doubts.is_empty()
+    }
+
+    pub fn needs_retry(&self) -> bool {
+        let is_failure = |performed: &Performed| match &performed.result {
+            Err(failure) => !(performed.request.is_read() && failure.is_not_found()),
+            Ok(_) => false,
+        };
+        self.is_incomplete() || self.performed.iter().any(is_failure)
+    }
+
+    pub fn answered(&mut self, result: Result<String, Failure>, effects: &mut Effects<'_>) {
+        match (self.in_flight.take(), result) {
+            (Some(InFlight::Step(step, _)), Ok(body)) => self.succeeded(step, &body, effects),
+            (Some(InFlight::Step(step, basis)), Err(failure)) => self.failed(step, basis, failure, effects),
+            (Some(InFlight::Check { key, basis, is_doubt }), result) => {
+                self.checked(&key, &basis, is_doubt, result, effects);
+            }
+            (None, _) => {}
+        }
+    }
+
+    fn succeeded(&mut self, step: Step, body: &str, effects: &mut Effects<'_>) {
+        let Step { request, reason, events } = step;
+        match &request.verb {
+            Verb::Get | Verb::List { .. } | Verb::Evict { .. } => {}
+            Verb::Delete { uid } => effects.store.bury(&request.key, uid),
+            _ => overlay(request.key.kind, body, effects),
+        }
+        if !request.is_read() && !matches!(request.verb, Verb::PatchStatus(_)) {
+            effects.out.push_back(self.log(false, reason.clone()));
+        }
+        for event in events {
+            effects.out.push_back(Output::Event { object: self.key.clone(), uid: self.uid.clone(), event });
+        }
+        let value = if request.is_read() { serde_json::from_str(body).unwrap_or_default() } else { Value::Null };
+        self.performed.push(Performed { request, reason, result: Ok(value) });
+    }
+
+    fn failed(&mut self, step: Step, basis: Basis, failure: Failure, effects: &mut Effects<'_>) {
+        let Step { request, reason, .. } = step;
+        let is_cached_write = !request.is_read() && request.key.kind != Kind::Pod;
+        // These are the answers to a write whose precondition no longer held.
+        let may_be_stale = is_cached_write && matches!(failure.code, 404 | 409 | 422);
+        let is_doubtful = is_cached_write && failure.may_have_applied();
+        if may_be_stale || is_doubtful {
+            self.suspect = Some((request.key.clone(), basis));
+        }
+        if !(may_be_stale || request.is_read() && failure.is_not_found()) {
+            effects.out.push_back(self.log(true, format!("cannot {reason}: {failure}")));
+        }
+        if is_doubtful && !self.doubts.contains(&request.key) {
+            self.doubts.push(request.key.clone());
+        }
+        self.has_failed = self.finish.is_some();
+        self.steps.clear();
+        self.performed.push(Performed { request, reason, result: Err(failure) });
+    }
+
+    fn checked(
+        &mut self,
+        key: &Key,
+        before: &Basis,
+        is_doubt: bool,
+        result: Result<String, Failure>,
+        effects: &mut Effects<'_>,
+    ) {
+        match result {
+            Ok(body) => overlay(key.kind, &body, effects),
+            Err(failure) if failure.is_not_found() => before.iter().for_each(|(uid, _)| effects.store.bury(key, uid)),
+            Err(failure) if is_doubt && (failure.may_have_applied() || failure.code == 429) => {
+                // These may live in another cluster, whose outage must not stop a retreat in this one.
+                if matches!(key.kind, Kind::VirtualService | Kind::DestinationRule) {
+                    self.unknown.insert(key.clone(), format!("cannot read {key}: {failure}"));
+                } else {
+                    self.cut_short();
+                }
+                return;
+            }
+            Err(_) => {}
+        }
+        self.doubts.retain(|doubt| doubt != key);
+        let has_moved = basis(effects.store, key) != *before;
+        let Some(Performed { request, reason, result: Err(failure) }) = self.performed.last() else { return };
+        if request.key != *key {
+            return;
+        }
+        if has_moved {
+            // Not a refusal: the write was decided on an old state, or took place after all. Decide again at once.
+            self.performed.pop();
+            (self.finish, self.has_failed) = (None, false);
+        } else if !is_doubt {
+            effects.out.push_back(self.log(true, format!("cannot {reason}: {failure}")));
+        }
+    }
+
+    pub fn log(&self, is_warning: bool, message: String) -> Output {
+        Output::Log(Log { is_warning, object: self.key.clone(), message })
+    }
+}
+
+fn overlay(kind: Kind, body: &str, effects: &mut Effects<'_>) {
+    if let Ok(object) = Object::decode(kind, body) {
+        let is_in_scope = Scope::of(kind, effects.instance_id).includes(&object);
+        effects.store.overlay(object, is_in_scope);
+    }
+}

@@ -1,0 +1,69 @@
+//! The store as one round of a decision sees it, with a record of what the round read.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+
+use tidegate_api::kind::{Key, Kind};
+use tidegate_api::object::Object;
+use tidegate_core::call::Call;
+use tidegate_core::view::{Performed, Source};
+
+use crate::calls::Calls;
+use crate::interest::Topic;
+use crate::store::{Store, WatchState};
+
+pub struct Round<'a> {
+    pub key: &'a Key,
+    pub store: &'a Store,
+    pub calls: &'a Calls,
+    pub performed: &'a [Performed],
+    /// Objects whose state is unknown, each with the reason.
+    pub unknown: &'a BTreeMap<Key, String>,
+    pub topics: RefCell<BTreeSet<Topic>>,
+    /// Kinds that have yet to be listed. A round that needed one is void.
+    pub unlisted: RefCell<BTreeSet<Kind>>,
+}
+
+impl Round<'_> {
+    fn look_at(&self, kind: Kind, topic: Topic) -> Result<(), String> {
+        self.topics.borrow_mut().insert(topic);
+        let problem = match self.store.watch_state(kind) {
+            Some(WatchState::Synced) => return Ok(()),
+            Some(WatchState::Failed(problem)) => problem.clone(),
+            Some(WatchState::Listing) | None => {
+                self.unlisted.borrow_mut().insert(kind);
+                String::new()
+            }
+        };
+        self.topics.borrow_mut().insert(Topic::Kind(kind));
+        Err(problem)
+    }
+}
+
+impl Source for Round<'_> {
+    fn get(&self, key: &Key) -> Result<Option<&Object>, String> {
+        self.look_at(key.kind, Topic::Object(key.clone()))?;
+        match self.unknown.get(key) {
+            Some(problem) => Err(problem.clone()),
+            None => Ok(self.store.get(key)),
+        }
+    }
+
+    fn controlled_by(&self, kind: Kind, uid: &str) -> Vec<&Object> {
+        self.topics.borrow_mut().insert(Topic::ControlledBy(kind, uid.to_owned()));
+        self.store.controlled_by(kind, uid).collect()
+    }
+
+    fn in_namespace(&self, kind: Kind, namespace: &str) -> Result<Vec<&Object>, String> {
+        self.look_at(kind, Topic::Namespace(kind, namespace.to_owned()))?;
+        Ok(self.store.in_namespace(kind, namespace))
+    }
+
+    fn performed(&self) -> &[Performed] {
+        self.performed
+    }
+
+    fn call(&self, id: &str) -> Option<&Call> {
+        self.calls.get(self.key, id)
+    }
+}
