@@ -1,0 +1,110 @@
+//! From one file's content to its objects.
+
+use serde::de::IgnoredAny;
+use serde_json::Value;
+use serde_saphyr::budget::BudgetBreach;
+use serde_saphyr::{Budget, DuplicateKeyPolicy, Error, Options, Spanned, UserMessageFormatter};
+
+use crate::node::Node;
+use crate::{Fault, MAX_ALIASED, MAX_BYTES, MAX_DEPTH, MAX_NODES, Manifest, encoding, helm};
+
+/// The objects in YAML or JSON, with lists taken apart. `file` is the name that messages use.
+pub fn parse(file: &str, bytes: &[u8]) -> Result<Vec<Manifest>, Fault> {
+    objects(file, bytes)?.into_iter().collect()
+}
+
+/// An inner error is a document that is sound, but is no Kubernetes object.
+pub(crate) fn objects(file: &str, bytes: &[u8]) -> Result<Vec<Result<Manifest, Fault>>, Fault> {
+    if bytes.len() > MAX_BYTES {
+        return Err(Fault::in_file(file, None, format!("is larger than the limit of {} MiB", MAX_BYTES >> 20)));
+    }
+    let text = encoding::decode(file, bytes)?;
+    let (mut found, mut lines_before) = (Vec::new(), 0);
+    for part in parts(&text) {
+        let documents = serde_saphyr::from_str_multiple_with_options::<Spanned<Node>, Vec<_>>(part, options());
+        for mut node in
+            documents.map_err(|error| explain(file, &text, lines_before, &error))?.into_iter().map(Node::placed)
+        {
+            node.lines.shift(lines_before);
+            unpack(file, node, &mut found);
+        }
+        lines_before += part.matches('\n').count();
+    }
+    Ok(found)
+}
+
+/// JSON objects may follow each other with nothing in between, as `jq` prints them. YAML has no such form.
+fn parts(text: &str) -> Vec<&str> {
+    if !text.trim_start().starts_with('{') {
+        return vec![text];
+    }
+    let mut stream = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
+    let (mut parts, mut start) = (Vec::new(), 0);
+    while let Some(value) = stream.next() {
+        let Some(part) = text.get(start..stream.byte_offset()).filter(|_| value.is_ok()) else { return vec![text] };
+        parts.push(part);
+        start = stream.byte_offset();
+    }
+    parts
+}
+
+fn options() -> Options {
+    let mut budget = Budget::default();
+    (budget.max_depth, budget.max_nodes, budget.max_documents) = (MAX_DEPTH, MAX_NODES, MAX_NODES);
+    (budget.max_events, budget.max_total_scalar_bytes) = (4 * MAX_NODES, MAX_BYTES);
+    // One anchor for the labels of a hundred objects is no attack.
+    budget.enforce_alias_anchor_ratio = false;
+    let mut options = Options::default();
+    options.budget = Some(budget);
+    options.alias_limits.max_total_replayed_events = MAX_ALIASED;
+    (options.legacy_octal_numbers, options.with_snippet, options.emit_comments) = (true, false, false);
+    options.duplicate_keys = DuplicateKeyPolicy::LastWins;
+    options
+}
+
+fn explain(file: &str, text: &str, lines_before: usize, error: &Error) -> Fault {
+    let line = error.location().and_then(|at| usize::try_from(at.line()).ok()).map(|line| line + lines_before);
+    let fault = |message: String| Fault::in_file(file, line, message);
+    let said = error.render_with_formatter(&UserMessageFormatter);
+    let said = said.split(" at line ").next().unwrap_or_default();
+    // A breach inside an alias or the scanner arrives wrapped, and only its text says what it is.
+    if matches!(error, Error::Budget { breach: BudgetBreach::Depth { .. }, .. }) || said.contains("recursion limit") {
+        return fault(format!("is nested deeper than the limit of {MAX_DEPTH} levels"));
+    }
+    if matches!(error, Error::Budget { .. }) || said.contains("too large or too complex") {
+        let mebibytes = MAX_BYTES >> 20;
+        return fault(format!(
+            "expands beyond the limit of {MAX_NODES} values, {MAX_ALIASED} from aliases, or {mebibytes} MiB"
+        ));
+    }
+    if let Some(line) = helm::first_action(text) {
+        return Fault::in_file(file, Some(line), helm::UNRENDERED);
+    }
+    let source = line.and_then(|line| text.lines().nth(line.saturating_sub(1))).unwrap_or_default();
+    if source.contains(": {{") || source.contains("- {{") {
+        return fault("a value that starts with {{ needs quotes around it".into());
+    }
+    fault(format!("cannot be read as YAML or JSON: {}", said.chars().take(300).collect::<String>()))
+}
+
+fn unpack(file: &str, Node { mut value, mut lines }: Node, found: &mut Vec<Result<Manifest, Fault>>) {
+    let is_list = value["kind"].as_str().is_some_and(|kind| kind.ends_with("List"));
+    if is_list && let Some(items) = value.get_mut("items").filter(|items| items.is_array() || items.is_null()) {
+        (value, lines) = (items.take(), lines.fields.remove("items").unwrap_or_default());
+    }
+    match value {
+        Value::Null => {}
+        Value::Object(fields) if fields.is_empty() => {}
+        Value::Array(items) => {
+            items.into_iter().zip(lines.items).for_each(|(value, lines)| unpack(file, Node { value, lines }, found));
+        }
+        value => {
+            let missing = ["kind", "apiVersion"].into_iter().find(|field| !value[field].is_string());
+            let manifest = Manifest { file: file.to_owned(), value, lines };
+            found.push(match missing {
+                Some(field) => Err(manifest.fault(field, "is missing, so this is no Kubernetes object")),
+                None => Ok(manifest),
+            });
+        }
+    }
+}

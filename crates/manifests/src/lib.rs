@@ -1,0 +1,99 @@
+//! The one place that reads users' manifests. It reads them as kubectl does, and knows the line of every field.
+//!
+//! ```text
+//! paths ──files──► bytes ──encoding──► text ──documents──► Manifest ──schema──► Faults
+//! ```
+
+mod documents;
+mod encoding;
+mod files;
+mod helm;
+mod node;
+mod schema;
+
+use std::fmt;
+
+use serde_json::Value;
+
+pub use self::documents::parse;
+pub use self::files::read;
+use self::node::Lines;
+pub use self::schema::check_schema;
+
+/// Of one file, or of standard input.
+pub const MAX_BYTES: usize = 16 << 20;
+pub const MAX_DEPTH: usize = 64;
+/// Keys and values of one file, once its aliases are expanded.
+pub const MAX_NODES: usize = 500_000;
+/// Of those, the ones that come from aliases.
+pub const MAX_ALIASED: usize = 100_000;
+pub const MAX_FILES: usize = 10_000;
+
+/// One Kubernetes object. It has a `kind` and an `apiVersion`.
+#[derive(Clone, Debug)]
+pub struct Manifest {
+    pub file: String,
+    pub value: Value,
+    lines: Lines,
+}
+
+impl Manifest {
+    pub fn kind(&self) -> &str {
+        self.value["kind"].as_str().unwrap_or_default()
+    }
+
+    pub fn name(&self) -> &str {
+        self.value["metadata"]["name"].as_str().unwrap_or_default()
+    }
+
+    pub fn namespace(&self) -> Option<&str> {
+        self.value["metadata"]["namespace"].as_str().filter(|namespace| !namespace.is_empty())
+    }
+
+    /// The line of a field such as `spec.strategy.canary.steps[2].pause`, or of the nearest one around it that exists.
+    pub fn line(&self, path: &str) -> usize {
+        self.lines.find(path)
+    }
+
+    pub fn fault(&self, path: &str, message: impl Into<String>) -> Fault {
+        Fault { file: self.file.clone(), line: Some(self.line(path)), field: path.to_owned(), message: message.into() }
+    }
+
+    /// Keys that are given twice with different values. As in kubectl, the last one counts.
+    pub fn repeated_keys(&self) -> Vec<Fault> {
+        let say =
+            |(path, earlier): (String, usize)| self.fault(&path, format!("overrides the value on line {earlier}"));
+        self.lines.overridden().into_iter().map(say).collect()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct Fault {
+    pub file: String,
+    pub line: Option<usize>,
+    /// Empty if it is not about one field.
+    pub field: String,
+    pub message: String,
+}
+
+impl Fault {
+    fn in_file(file: &str, line: Option<usize>, message: impl Into<String>) -> Self {
+        Self { file: file.to_owned(), line, field: String::new(), message: message.into() }
+    }
+}
+
+/// As compilers write it, so that editors can jump there: `web.yaml:12: spec.replicas: must be an integer`.
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.file)?;
+        if let Some(line) = self.line {
+            write!(f, ":{line}")?;
+        }
+        if !self.field.is_empty() {
+            write!(f, ": {}", self.field)?;
+        }
+        write!(f, ": {}", self.message)
+    }
+}
+
+impl std::error::Error for Fault {}
