@@ -21,7 +21,7 @@ pub const MERGE_PATCH: &str = "application/merge-patch+json";
 /// Admission webhooks may take ten seconds by default.
 const TIMEOUT: Duration = Duration::from_secs(15);
 /// Of one response, or of one event of a watch.
-pub(crate) const LARGEST_BODY: usize = 256 << 20;
+const LARGEST_BODY: usize = 256 << 20;
 
 /// Cheap to clone; clones share their connections.
 #[derive(Clone)]
@@ -125,4 +125,8 @@ impl Client {
         }
         Failure::new(0, format!("no answer from the API server at {}: {cause}", self.server))
     }
+}
+
+pub(crate) fn unreadable(error: serde_json::Error) -> Failure {
+    Failure::new(0, format!("the answer is not that of a Kubernetes API server: {error}"))
 }

@@ -14,8 +14,8 @@ pub enum ConnectError {
     /// The parser's own message quotes the lines around the fault, which may hold credentials.
     #[error("the kubeconfig is malformed{0}")]
     Malformed(String),
-    #[error("cannot use the kubeconfig")]
-    Kubeconfig(#[source] Box<KubeconfigError>),
+    #[error("cannot use the kubeconfig: {0}")]
+    Kubeconfig(Box<KubeconfigError>),
     #[error("cannot use the pod's service account")]
     InCluster(#[from] InClusterError),
     #[error("cannot set up the connection to the cluster")]
@@ -45,6 +45,10 @@ impl Client {
             },
         };
         Self::from_kubeconfig(kubeconfig, context).await
+    }
+
+    pub(crate) async fn from_kubeconfig_text(text: &str) -> Result<Self, ConnectError> {
+        Self::from_kubeconfig(Kubeconfig::from_yaml(text)?, None).await
     }
 
     async fn from_kubeconfig(kubeconfig: Kubeconfig, context: Option<&str>) -> Result<Self, ConnectError> {

@@ -1,8 +1,13 @@
 //! Runs the engine against a Kubernetes API server.
+//!
+//! [`Client`] speaks JSON to the server, and is of use alone. [`Driver`] joins it to the engine.
 
 mod backoff;
 mod client;
 mod connect;
+mod driver;
+#[cfg(test)]
+mod fake_server;
 mod path;
 mod watch;
 
@@ -11,5 +16,6 @@ pub use tidegate_core::step::Failure;
 
 pub use self::client::{Client, JSON, JSON_PATCH, MERGE_PATCH};
 pub use self::connect::ConnectError;
+pub use self::driver::{Driver, Inspector, LeadershipLost};
 pub use self::path::ApiPath;
 pub use self::watch::WatchEvent;

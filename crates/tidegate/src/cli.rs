@@ -9,6 +9,8 @@ use tidegate_cluster::{Client, ConnectError};
 #[derive(Parser)]
 #[command(name = "tidegate", version)]
 pub enum Command {
+    /// Run the controller, in a pod or against the cluster of a kubeconfig
+    Controller(crate::controller::Options),
     /// Say what a Rollout is doing, what it waits for, and what would move it
     Explain(crate::explain::Options),
 }
@@ -16,6 +18,7 @@ pub enum Command {
 impl Command {
     pub async fn run(self) -> anyhow::Result<()> {
         match self {
+            Self::Controller(options) => crate::controller::run(options).await,
             Self::Explain(options) => crate::explain::run(options).await,
         }
     }

@@ -1,6 +1,7 @@
 //! The `tidegate` binary.
 
 mod cli;
+mod controller;
 mod explain;
 mod terminal;
 

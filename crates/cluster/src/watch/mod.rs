@@ -12,7 +12,7 @@ use tidegate_core::step::Failure;
 use tokio::time::Instant;
 
 use crate::backoff::Backoff;
-use crate::client::Client;
+use crate::client::{Client, unreadable};
 use crate::path::ApiPath;
 
 const PAGE_SIZE: &str = "50";
@@ -46,9 +46,14 @@ pub enum WatchEvent {
 impl Client {
     /// Never ends, and reads no further ahead than one page. Selectors are part of the path.
     pub fn watch(&self, collection: ApiPath) -> BoxStream<'static, WatchEvent> {
+        self.watch_with(collection, SILENCE)
+    }
+
+    fn watch_with(&self, collection: ApiPath, silence: Duration) -> BoxStream<'static, WatchEvent> {
         let follower = Follower {
             client: self.clone(),
             collection,
+            silence,
             state: State::Unlisted,
             version: String::new(),
             ready: VecDeque::new(),
@@ -61,6 +66,7 @@ impl Client {
 struct Follower {
     client: Client,
     collection: ApiPath,
+    silence: Duration,
     state: State,
     version: String,
     ready: VecDeque<WatchEvent>,
@@ -149,12 +155,13 @@ impl Follower {
 
     async fn read(&mut self, mut body: Body, mut bytes: Vec<u8>, since: Instant) -> Result<State, Failure> {
         let searched = bytes.len();
-        let more = tokio::time::timeout(SILENCE, self.client.read_more(&mut body, &mut bytes)).await;
+        let more = tokio::time::timeout(self.silence, self.client.read_more(&mut body, &mut bytes)).await;
         if since.elapsed() >= SHORTEST_WATCH {
             self.backoff.reset();
         }
         match more {
             Ok(Ok(true)) => {}
+            Err(_) => return Ok(State::Disconnected),
             _ if since.elapsed() >= SHORTEST_WATCH => return Ok(State::Disconnected),
             Ok(Err(failure)) => return Err(failure),
             _ => return Err(Failure::new(0, "the API server ends each watch at once")),
@@ -216,6 +223,5 @@ fn failure_of_status(status: &str) -> Failure {
     tidegate_engine::io::failure_from_body(code, status)
 }
 
-fn unreadable(error: serde_json::Error) -> Failure {
-    Failure::new(0, format!("the answer is not that of a Kubernetes API server: {error}"))
-}
+#[cfg(test)]
+mod tests;

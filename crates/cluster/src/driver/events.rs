@@ -1,0 +1,201 @@
+//! Records Kubernetes Events in the background. Those of one object keep their order.
+
+use std::collections::VecDeque;
+use std::hash::{BuildHasher, RandomState};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use serde_json::{Value, json};
+use tidegate_api::kind::Key;
+use tidegate_api::names::FIELD_MANAGER;
+use tidegate_api::time::Time;
+use tidegate_core::step::{Event, Failure};
+use tokio::sync::mpsc;
+use tokio::task::JoinSet;
+
+use crate::backoff::Backoff;
+use crate::client::Client;
+use crate::path::ApiPath;
+
+/// Each object belongs to one lane, which sends one event at a time.
+const LANES: u64 = 4;
+const QUEUE_PER_LANE: usize = 2048;
+/// How many distinct events a lane remembers, to count a repeat instead of creating another.
+const REMEMBERED: usize = 512;
+const ATTEMPTS: u32 = 6;
+const LONGEST_MESSAGE: usize = 1024;
+/// Leaves room for the suffix within the 253 characters of a name.
+const LONGEST_NAME: usize = 230;
+
+pub struct Recorder {
+    lanes: Vec<mpsc::Sender<Occurrence>>,
+    tasks: JoinSet<()>,
+    hasher: RandomState,
+    last_stamp: u64,
+    is_overflowing: bool,
+}
+
+struct Occurrence {
+    object: Key,
+    uid: String,
+    event: Event,
+    /// Equal for repeats.
+    identity: u64,
+    /// Nanoseconds since the epoch, and never the same twice, so that names sort in order.
+    stamp: u64,
+}
+
+#[derive(Clone, Copy)]
+struct Series {
+    identity: u64,
+    first_stamp: u64,
+    count: u32,
+}
+
+impl Recorder {
+    pub fn new(client: &Client) -> Self {
+        let mut tasks = JoinSet::new();
+        let lanes = (0..LANES).map(|_| {
+            let (sender, receiver) = mpsc::channel(QUEUE_PER_LANE);
+            tasks.spawn(run_lane(client.clone(), receiver));
+            sender
+        });
+        let lanes = lanes.collect();
+        Self { lanes, tasks, hasher: RandomState::new(), last_stamp: 0, is_overflowing: false }
+    }
+
+    /// Never waits: an event is dropped if its queue is full.
+    pub fn record(&mut self, object: Key, uid: String, mut event: Event) {
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+        self.last_stamp = self.last_stamp.saturating_add(1).max(now.as_nanos().try_into().unwrap_or(0));
+        event.message.truncate(event.message.floor_char_boundary(LONGEST_MESSAGE));
+        let Some(lane) = self.lanes.get((self.hasher.hash_one(&uid) % LANES) as usize) else { return };
+        let identity = self.hasher.hash_one((&uid, event.is_warning, &event.reason, &event.message));
+        if lane.try_send(Occurrence { object, uid, event, identity, stamp: self.last_stamp }).is_ok() {
+            self.is_overflowing &= self.lanes.iter().any(|lane| lane.capacity() < QUEUE_PER_LANE / 2);
+        } else if !std::mem::replace(&mut self.is_overflowing, true) {
+            tracing::warn!("dropping Events, which the API server takes too slowly; this log still has them");
+        }
+    }
+
+    /// Ends when all that is queued has been sent.
+    pub async fn flush(mut self) {
+        self.lanes.clear();
+        while self.tasks.join_next().await.is_some() {}
+    }
+}
+
+async fn run_lane(client: Client, mut occurrences: mpsc::Receiver<Occurrence>) {
+    let mut remembered: VecDeque<Series> = VecDeque::new();
+    let mut last_refusal = None;
+    while let Some(occurrence) = occurrences.recv().await {
+        let earlier = remembered.iter().position(|series| series.identity == occurrence.identity);
+        let new = Series { identity: occurrence.identity, first_stamp: occurrence.stamp, count: 0 };
+        let mut series = earlier.and_then(|index| remembered.remove(index)).unwrap_or(new);
+        series.count = series.count.saturating_add(1);
+        remembered.truncate(REMEMBERED - 1);
+        remembered.push_front(series);
+        match deliver(&client, &occurrence, series).await {
+            Ok(()) => last_refusal = None,
+            // The namespace is gone, or going.
+            Err(failure) if failure.is_not_found() || failure.message.contains("being terminated") => {}
+            Err(failure) if last_refusal.replace(failure.code) == Some(failure.code) => {}
+            Err(failure) => tracing::warn!("cannot record Events (it takes \"create\" and \"patch\"): {failure}"),
+        }
+    }
+}
+
+/// Unlike other writes, these can be repeated: they have a fixed name and an absolute count.
+async fn deliver(client: &Client, occurrence: &Occurrence, series: Series) -> Result<(), Failure> {
+    let mut backoff = Backoff::default();
+    loop {
+        backoff.wait().await;
+        let Err(failure) = write(client, occurrence, series).await else { return Ok(()) };
+        backoff.fail();
+        match failure.code {
+            409 => return Ok(()),
+            code if (code == 429 || failure.may_have_applied()) && backoff.failures() < ATTEMPTS => {}
+            _ => return Err(failure),
+        }
+    }
+}
+
+async fn write(client: &Client, occurrence: &Occurrence, series: Series) -> Result<(), Failure> {
+    let events = ApiPath::resource("", "v1", "events", &occurrence.object.namespace);
+    let events = events.query("fieldManager", FIELD_MANAGER);
+    let name = &occurrence.object.name;
+    let (name, _) = name.split_at(name.floor_char_boundary(LONGEST_NAME));
+    let name = format!("{}.{:016x}", name.trim_end_matches(['.', '-']), series.first_stamp);
+    if series.count > 1 {
+        let patch = json!({"count": series.count, "lastTimestamp": time_of(occurrence.stamp)});
+        match client.merge_patch(&events.clone().join(&name), &patch).await {
+            // Events expire.
+            Err(failure) if failure.is_not_found() => {}
+            result => return result.map(drop),
+        }
+    }
+    client.create(&events, &body(&name, occurrence, series)).await.map(drop)
+}
+
+fn body(name: &str, Occurrence { object, uid, event, stamp, .. }: &Occurrence, series: Series) -> Value {
+    json!({
+        "apiVersion": "v1",
+        "kind": "Event",
+        "metadata": {"name": name, "namespace": object.namespace},
+        "involvedObject": {
+            "apiVersion": object.kind.resource().api_version(),
+            "kind": object.kind.name(),
+            "namespace": object.namespace,
+            "name": object.name,
+            "uid": uid,
+        },
+        "type": if event.is_warning { "Warning" } else { "Normal" },
+        "reason": event.reason,
+        "message": event.message,
+        "source": {"component": FIELD_MANAGER},
+        "reportingComponent": FIELD_MANAGER,
+        "firstTimestamp": time_of(series.first_stamp),
+        "lastTimestamp": time_of(*stamp),
+        "count": series.count,
+    })
+}
+
+fn time_of(stamp: u64) -> Time {
+    Time::default() + std::time::Duration::from_nanos(stamp)
+}
+
+#[cfg(test)]
+mod tests {
+    use tidegate_api::kind::Kind;
+
+    use super::*;
+    use crate::fake_server::{FakeServer, Received, Reply};
+
+    async fn record(server: &FakeServer, reasons: &[&str]) -> Vec<Received> {
+        let mut recorder = Recorder::new(&server.client());
+        for reason in reasons {
+            recorder.record(Key::new(Kind::Rollout, "shop", "web"), "u".into(), Event::normal(*reason, "text"));
+        }
+        recorder.flush().await;
+        server.received()
+    }
+
+    #[tokio::test]
+    async fn events_arrive_in_order_and_a_repeat_is_counted() {
+        let server = FakeServer::start(|_| Reply::ok(json!({}))).await;
+        let [first, second, repeat] = &record(&server, &["Paused", "Resumed", "Paused"]).await[..] else { panic!() };
+        assert_eq!([&first.body["reason"], &second.body["reason"]], ["Paused", "Resumed"]);
+        let name = |event: &Received| event.body["metadata"]["name"].as_str().unwrap().to_owned();
+        assert!(name(first) < name(second));
+        assert_eq!(repeat.path, format!("/api/v1/namespaces/shop/events/{}", name(first)));
+        assert_eq!(repeat.body["count"], 2);
+    }
+
+    #[tokio::test]
+    async fn the_repeat_of_an_expired_event_creates_it_again() {
+        let is_creation = |request: &Received| request.path.ends_with("/events");
+        let reply =
+            move |request: &Received| if is_creation(request) { Reply::ok(json!({})) } else { Reply::error(404) };
+        let last = record(&FakeServer::start(reply).await, &["Paused", "Paused"]).await.pop().unwrap();
+        assert!(is_creation(&last) && last.body["count"] == 2);
+    }
+}

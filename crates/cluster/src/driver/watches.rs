@@ -1,0 +1,189 @@
+//! Keeps one watch per kind going, and turns what it reports into the engine's inputs.
+
+use std::collections::BTreeMap;
+use std::panic::catch_unwind;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::StreamExt;
+use tidegate_api::kind::Kind;
+use tidegate_api::object::Object;
+use tidegate_core::step::Failure;
+use tidegate_engine::io::Input;
+use tokio::sync::mpsc;
+use tokio::task::JoinSet;
+use tokio::time::Instant;
+
+use super::locator::Locator;
+use crate::backoff::Backoff;
+use crate::watch::WatchEvent;
+
+/// Beyond this many objects that the engine has yet to take, the watches stop reading.
+const QUEUE: usize = 32;
+/// A watch that lasted this long was sound, so its failure is the first of a new series.
+const SOUND: Duration = Duration::from_secs(10);
+
+pub struct Watches {
+    locator: Arc<Locator>,
+    tasks: JoinSet<()>,
+    sender: mpsc::Sender<(Kind, WatchEvent)>,
+    receiver: mpsc::Receiver<(Kind, WatchEvent)>,
+    outages: BTreeMap<Kind, Outage>,
+}
+
+struct Outage {
+    cause: String,
+    /// False if the list works and only the watch is refused.
+    ends_with_a_list: bool,
+}
+
+impl Watches {
+    pub fn new(locator: Arc<Locator>) -> Self {
+        let (sender, receiver) = mpsc::channel(QUEUE);
+        Self { locator, tasks: JoinSet::new(), sender, receiver, outages: BTreeMap::new() }
+    }
+
+    pub fn start(&mut self, kind: Kind, selector: String) {
+        self.tasks.spawn(follow(self.locator.clone(), kind, selector, self.sender.clone()));
+    }
+
+    /// Loses nothing if it is dropped.
+    pub async fn next(&mut self) -> Option<Input> {
+        let (kind, event) = self.receiver.recv().await?;
+        self.input(kind, event)
+    }
+
+    /// What has arrived already, up to a limit that lets decisions have their turn.
+    pub fn ready(&mut self) -> impl Iterator<Item = Input> {
+        (0..QUEUE).filter_map(|_| self.receiver.try_recv().ok().and_then(|(kind, event)| self.input(kind, event)))
+    }
+
+    fn input(&mut self, kind: Kind, event: WatchEvent) -> Option<Input> {
+        Some(match event {
+            WatchEvent::ListStarted => Input::ListStarted(kind),
+            WatchEvent::Listed(json) => Input::Listed(decode(kind, &json)?),
+            WatchEvent::Changed(json) => Input::Changed(decode(kind, &json)?),
+            WatchEvent::Deleted(json) => Input::Deleted(decode(kind, &json)?),
+            WatchEvent::ListEnded(version) => {
+                if self.outages.get(&kind).is_some_and(|outage| outage.ends_with_a_list) {
+                    self.outages.remove(&kind);
+                    tracing::info!("{} can be read now", resource_name(kind));
+                }
+                Input::ListEnded(kind, version)
+            }
+            WatchEvent::Failed { verb, failure } => {
+                let cause = cause(kind, verb, &failure);
+                let line = format!("cannot {verb} {}: {cause}", resource_name(kind));
+                if self.outages.values().all(|known| known.cause != cause) {
+                    tracing::error!("{line}");
+                }
+                self.outages.insert(kind, Outage { cause, ends_with_a_list: verb == "list" || failure.code != 403 });
+                Input::WatchFailed(kind, line)
+            }
+        })
+    }
+}
+
+async fn follow(locator: Arc<Locator>, kind: Kind, selector: String, sender: mpsc::Sender<(Kind, WatchEvent)>) {
+    let mut backoff = Backoff::default();
+    loop {
+        backoff.wait().await;
+        let started = Instant::now();
+        let mut events = match locator.locate(kind).await {
+            Ok(location) => location.client.watch(location.collection("").labelled(&selector)),
+            Err(failure) => futures::stream::iter([WatchEvent::Failed { verb: "list", failure }]).boxed(),
+        };
+        while let Some(event) = events.next().await {
+            let has_failed = matches!(event, WatchEvent::Failed { .. });
+            if sender.send((kind, event)).await.is_err() {
+                return;
+            }
+            if has_failed {
+                break;
+            }
+        }
+        locator.forget(kind);
+        if started.elapsed() >= SOUND {
+            backoff.reset();
+        }
+        backoff.fail();
+    }
+}
+
+fn decode(kind: Kind, json: &str) -> Option<Object> {
+    let problem = match catch_unwind(|| Object::decode(kind, json)) {
+        Ok(Ok(object)) => return Some(object),
+        Ok(Err(error)) => error.to_string(),
+        Err(_) => "the decoder panicked".to_owned(),
+    };
+    tracing::warn!("ignoring one of the {} that cannot be identified: {problem}", resource_name(kind));
+    None
+}
+
+/// As kubectl and RBAC's messages write it: `rollouts.argoproj.io`.
+fn resource_name(kind: Kind) -> String {
+    let resource = kind.resource();
+    format!("{}.{}", resource.plural, resource.group).trim_end_matches('.').to_owned()
+}
+
+/// Kinds that fail for one cause get the same text, which is logged once.
+fn cause(kind: Kind, verb: &str, failure: &Failure) -> String {
+    let resource = kind.resource();
+    match failure.code {
+        401 => "the API server rejects the controller's credentials; renew them".to_owned(),
+        403 => format!(
+            "forbidden; grant the controller {verb:?} on {:?} in the API group {:?} with a ClusterRole, \
+             as deploy/controller.yaml does",
+            resource.plural, resource.group
+        ),
+        404 if resource.group == "argoproj.io" => {
+            "a CRD is missing; install them with `kubectl apply --server-side -f deploy/crds`".to_owned()
+        }
+        404 => format!("the CRD of {} in {} is missing; install it", resource.kind, resource.group),
+        _ => failure.message.replace(char::is_control, " "),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicBool, Ordering};
+
+    use serde_json::json;
+
+    use super::*;
+    use crate::fake_server::{FakeServer, Reply};
+
+    fn watch(server: &FakeServer, kind: Kind) -> Watches {
+        let mut watches = Watches::new(Arc::new(Locator::new(server.client(), "ops")));
+        watches.start(kind, String::new());
+        watches
+    }
+
+    #[tokio::test]
+    async fn a_missing_right_is_named_with_its_verb_and_resource() {
+        let server = FakeServer::start(|_| Reply::error(403)).await;
+        let Some(Input::WatchFailed(_, line)) = watch(&server, Kind::ReplicaSet).next().await else { panic!() };
+        assert!(line.contains(r#"grant the controller "list" on "replicasets" in the API group "apps""#), "{line}");
+    }
+
+    #[tokio::test]
+    async fn a_crd_installed_later_is_picked_up_and_a_broken_object_hides_no_other() {
+        static IS_INSTALLED: AtomicBool = AtomicBool::new(false);
+        let server = FakeServer::start(|request| match request.path.as_str() {
+            _ if !IS_INSTALLED.load(Ordering::SeqCst) => Reply::error(404),
+            "/apis/getambassador.io" => Reply::ok(json!({"versions": [{"version": "v3alpha1"}]})),
+            "/apis/getambassador.io/v3alpha1" => Reply::ok(json!({"resources": [{"name": "mappings"}]})),
+            _ => Reply::ok(json!({"metadata": {}, "items": [{"metadata": 7}, {"metadata": {"name": "web"}}]})),
+        })
+        .await;
+        let mut watches = watch(&server, Kind::Mapping);
+        assert!(matches!(watches.next().await, Some(Input::WatchFailed(_, line)) if line.contains("install it")));
+        IS_INSTALLED.store(true, Ordering::SeqCst);
+        let listed = loop {
+            if let Some(Input::Listed(object)) = watches.next().await {
+                break object;
+            }
+        };
+        assert_eq!(listed.metadata().name, "web");
+    }
+}

@@ -1,0 +1,81 @@
+//! An HTTP server on loopback that stands in for the API server in this crate's tests.
+
+use std::convert::Infallible;
+use std::sync::{Arc, Mutex};
+
+use axum::Router;
+use axum::body::Body;
+use futures::{StreamExt, stream};
+use http::{StatusCode, Uri};
+use serde_json::{Value, json};
+use tokio::net::TcpListener;
+
+use crate::client::Client;
+
+#[derive(Clone, Debug)]
+pub struct Received {
+    pub path: String,
+    pub query: String,
+    pub body: Value,
+}
+
+pub struct Reply {
+    code: u16,
+    chunks: Vec<String>,
+    stays_open: bool,
+}
+
+impl Reply {
+    pub fn ok(body: Value) -> Self {
+        Self::chunks([body.to_string()])
+    }
+
+    pub fn error(code: u16) -> Self {
+        Self { code, ..Self::ok(json!({"message": format!("refused with {code}")})) }
+    }
+
+    pub fn chunks(chunks: impl IntoIterator<Item = String>) -> Self {
+        Self { code: 200, chunks: chunks.into_iter().collect(), stays_open: false }
+    }
+
+    pub fn then_silence(self) -> Self {
+        Self { stays_open: true, ..self }
+    }
+}
+
+pub struct FakeServer {
+    url: String,
+    received: Arc<Mutex<Vec<Received>>>,
+}
+
+impl FakeServer {
+    pub async fn start(answer: impl Fn(&Received) -> Reply + Clone + Send + Sync + 'static) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let server = Self { url: format!("http://{}", listener.local_addr().unwrap()), received: Arc::default() };
+        let received = server.received.clone();
+        let router = Router::new().fallback(move |uri: Uri, body: String| async move {
+            let body = serde_json::from_str(&body).unwrap_or_default();
+            let request = Received { path: uri.path().into(), query: uri.query().unwrap_or_default().into(), body };
+            let reply = answer(&request);
+            received.lock().unwrap().push(request);
+            let chunks = stream::iter(reply.chunks).chain(stream::pending().take(reply.stays_open.into()));
+            (StatusCode::from_u16(reply.code).unwrap(), Body::from_stream(chunks.map(Ok::<_, Infallible>)))
+        });
+        tokio::spawn(axum::serve(listener, router).into_future());
+        server
+    }
+
+    pub fn client(&self) -> Client {
+        Client::from_config(kube::Config::new(self.url.parse().unwrap())).unwrap()
+    }
+
+    pub fn kubeconfig(&self) -> String {
+        let clusters = json!([{"name": "fake", "cluster": {"server": self.url}}]);
+        let contexts = json!([{"name": "fake", "context": {"cluster": "fake"}}]);
+        json!({"clusters": clusters, "contexts": contexts, "current-context": "fake"}).to_string()
+    }
+
+    pub fn received(&self) -> Vec<Received> {
+        self.received.lock().unwrap().clone()
+    }
+}

@@ -1,0 +1,57 @@
+//! `/metrics` and `/healthz`, each on a port of its own.
+
+use std::io;
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+
+use anyhow::Context;
+use axum::Router;
+use axum::http::StatusCode;
+use axum::http::header::CONTENT_TYPE;
+use axum::routing::get;
+use socket2::{Domain, Socket, Type};
+use tidegate_api::kind::Kind;
+use tidegate_api::object::Object;
+use tidegate_cluster::Inspector;
+use tokio::net::TcpListener;
+
+use super::metrics;
+
+pub fn serve_metrics(port: u16, inspector: Inspector) -> anyhow::Result<()> {
+    let page = || async move {
+        let text = inspector.read(|engine| metrics::render(engine.objects(Kind::Rollout).filter_map(Object::typed)));
+        let text = text.await.ok_or(StatusCode::SERVICE_UNAVAILABLE)?;
+        Ok::<_, StatusCode>(([(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], text))
+    };
+    serve("--metricsPort", port, Router::new().route("/metrics", get(page)))
+}
+
+/// Answers while the engine does. A restart would cure no outage of the API server, so that is not its concern.
+pub fn serve_health(port: u16, inspector: Inspector) -> anyhow::Result<()> {
+    let page = || async move { inspector.read(|_| "ok\n").await.ok_or(StatusCode::SERVICE_UNAVAILABLE) };
+    serve("--healthzPort", port, Router::new().route("/healthz", get(page)))
+}
+
+fn serve(flag: &str, port: u16, router: Router) -> anyhow::Result<()> {
+    if port != 0 {
+        let listener = match listen((Ipv6Addr::UNSPECIFIED, port).into()) {
+            Err(error) if error.kind() != io::ErrorKind::AddrInUse => listen((Ipv4Addr::UNSPECIFIED, port).into()),
+            listener => listener,
+        };
+        let listener = listener.with_context(|| format!("cannot listen on port {port} (set {flag}; 0 is none)"))?;
+        tokio::spawn(axum::serve(listener, router).into_future());
+    }
+    Ok(())
+}
+
+/// An IPv6 socket takes IPv4 too, whatever the host's default: a pod may have either kind of address.
+fn listen(address: SocketAddr) -> io::Result<TcpListener> {
+    let socket = Socket::new(Domain::for_address(address), Type::STREAM, None)?;
+    if address.is_ipv6() {
+        socket.set_only_v6(false)?;
+    }
+    socket.set_reuse_address(true)?;
+    socket.set_nonblocking(true)?;
+    socket.bind(&address.into())?;
+    socket.listen(128)?;
+    TcpListener::from_std(socket.into())
+}
