@@ -2,6 +2,9 @@
 
 use tidegate_api::analysis::{Authentication, Metric, PrometheusMetric, WebMetric};
 use tidegate_api::meta::is_default;
+use tidegate_expr::{Expression, JsonPath};
+
+use super::arguments::has_placeholder;
 
 pub fn check(metric: &Metric) -> Result<(), String> {
     let provider = &metric.provider;
@@ -32,7 +35,17 @@ pub fn check(metric: &Metric) -> Result<(), String> {
         (.., Some(_)) => Err("spec.template is required".into()),
         _ => return Err(unsupported(&format!("provider.{name}"))),
     };
-    checked.map_err(|problem| format!("provider.{name}.{problem}"))
+    checked.map_err(|problem| format!("provider.{name}.{problem}"))?;
+    check_syntax("successCondition", &metric.success_condition, Expression::parse_condition)?;
+    check_syntax("failureCondition", &metric.failure_condition, Expression::parse_condition)
+}
+
+/// A text that awaits a Secret is checked when it is measured.
+fn check_syntax<T>(field: &str, text: &str, parse: fn(&str) -> Result<T, tidegate_expr::Error>) -> Result<(), String> {
+    if text.is_empty() || has_placeholder(text) {
+        return Ok(());
+    }
+    parse(text).map(drop).map_err(|error| format!("{field}: {error}"))
 }
 
 fn unsupported(field: &str) -> String {
@@ -63,6 +76,7 @@ fn check_web(web: &WebMetric) -> Result<(), String> {
         }
         _ => {}
     }
+    check_syntax("jsonPath", &web.json_path, JsonPath::parse)?;
     check_authentication(&web.authentication)
 }
 

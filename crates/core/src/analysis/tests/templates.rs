@@ -64,6 +64,8 @@ fn a_metric_that_cannot_be_measured_as_written_is_refused_by_field() {
         (json!({"failureLimit": -1}), "cannot both be disabled"),
         (json!({"interval": "5"}), "interval: time: missing unit"),
         (json!({"interval": "{{args.gap}}"}), "failed to resolve {{args.gap}}"),
+        (json!({"failureCondition": "result[0] >"}), "failureCondition: unexpected end of expression (1:12)"),
+        (json!({"provider": {"web": {"jsonPath": "$.ok"}}}), "provider.web.jsonPath: the path must be in braces"),
         (json!({"provider": {"web": null}}), "no provider"),
         (json!({"provider": {"graphite": {}}}), "multiple providers specified: web, graphite"),
         (json!({"provider": {"web": null, "plugin": {"a/b": {}}}}), "provider.plugin is not supported"),
@@ -95,6 +97,17 @@ fn a_run_that_cannot_be_measured_as_a_whole_is_refused() {
         let problem = of_one(spec).unwrap_err();
         assert!(problem.contains(expected), "{problem}");
     }
+}
+
+#[test]
+fn a_condition_is_parsed_once_its_arguments_are_known() {
+    let with_limit = |mut argument: Value| {
+        argument["name"] = "limit".into();
+        of_one(json!({"metrics": [web(json!({"successCondition": "result < {{args.limit}}"}))], "args": [argument]}))
+    };
+    assert!(with_limit(json!({"value": "0.5"})).is_ok());
+    assert!(with_limit(json!({"valueFrom": {"secretKeyRef": {"name": "s", "key": "k"}}})).is_ok());
+    assert!(with_limit(json!({"value": "half"})).unwrap_err().contains("successCondition: unknown name half"));
 }
 
 #[test]
