@@ -16,6 +16,7 @@ use super::{Mishap, Said, World};
 use crate::model::{Author, LabelQuery, Stored, stored_kind};
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(1);
+const NOTICEABLE_LAG: Duration = Duration::from_millis(100);
 
 pub(super) struct Process {
     pub engine: Engine,
@@ -59,6 +60,7 @@ impl World {
             }
         }
         self.in_transit.add(restart, Delivery::Start);
+        self.disturb_for(downtime);
         self
     }
 
@@ -67,6 +69,7 @@ impl World {
         let is_expired = |kind: &Kind| only.is_none_or(|only| only == *kind);
         self.in_transit.retain(|delivery| !matches!(delivery, Delivery::Event { kind, .. } if is_expired(kind)));
         let at = self.api().steady() + downtime;
+        self.disturb_for(downtime);
         for (kind, watch) in self.process.iter_mut().flat_map(|process| &mut process.watches) {
             if is_expired(kind) && watch.from.take().is_some() {
                 self.in_transit.add(at, Delivery::List(*kind));
@@ -79,6 +82,7 @@ impl World {
     pub(super) fn send_changes(&mut self) {
         let Some(process) = &mut self.process else { return };
         let history = self.cluster.api.history();
+        let mut lag = Duration::ZERO;
         for change in history.get(process.changes_sent..).unwrap_or_default() {
             let watches = process.watches.iter_mut().filter(|(kind, _)| stored_kind(**kind) == change.key().kind);
             for (kind, watch) in watches.filter(|(_, watch)| watch.from.is_some_and(|from| from < change.version)) {
@@ -86,12 +90,16 @@ impl World {
                 let is_deletion = !is_seen(change.after());
                 if !is_deletion || is_seen(change.before.as_ref()) {
                     watch.last_arrival = watch.last_arrival.max(change.steady + self.faults.watch_delay(*kind));
+                    lag = lag.max(watch.last_arrival.since(change.steady));
                     let event = Delivery::Event { kind: *kind, object: change.object.clone(), is_deletion };
                     self.in_transit.add(watch.last_arrival, event);
                 }
             }
         }
         process.changes_sent = history.len();
+        if lag > NOTICEABLE_LAG {
+            self.disturb_for(lag);
+        }
     }
 
     pub(super) fn deliver(&mut self, delivery: Delivery) {
@@ -126,7 +134,11 @@ impl World {
 
     fn serve(&mut self, id: Option<RequestId>, request: &Request) {
         let timeout = || (REQUEST_TIMEOUT, Err(Failure::new(0, "the request timed out")));
-        let (delay, result) = match self.faults.befalling(request) {
+        let mishap = self.faults.befalling(request);
+        if mishap.is_some() {
+            self.disturb_for(REQUEST_TIMEOUT);
+        }
+        let (delay, result) = match mishap {
             Some(Mishap::Rejected(code)) => (self.faults.latency, Err(Failure::new(code, "the request was refused"))),
             Some(Mishap::TimesOutUnapplied) => timeout(),
             mishap => {

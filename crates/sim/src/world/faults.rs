@@ -3,7 +3,33 @@
 use std::time::Duration;
 
 use tidegate_api::kind::Kind;
+use tidegate_api::time::Time;
 use tidegate_core::step::Request;
+
+use super::World;
+
+/// A span of the steady clock in which the controller was hindered, so that it cannot be blamed for being late.
+#[derive(Clone, Copy, Debug)]
+pub struct Disturbance {
+    pub from: Time,
+    pub until: Time,
+    /// What the wall clock read at `from`.
+    pub wall: Time,
+}
+
+impl World {
+    pub(super) fn disturb_for(&mut self, duration: Duration) {
+        let from = self.api().steady();
+        self.disturbances.push(Disturbance { from, until: from + duration, wall: self.now() });
+    }
+
+    /// Sets every wall clock forward or back.
+    pub fn jump_clock(&mut self, millis: i64) -> &mut Self {
+        self.cluster.jump_clock(millis);
+        self.disturb_for(Duration::ZERO);
+        self
+    }
+}
 
 #[derive(Clone, Debug)]
 pub struct Faults {

@@ -17,7 +17,7 @@ use tidegate_core::step::{Event, Failure};
 use tidegate_engine::io::Log;
 
 use self::controller::{Delivery, Process};
-pub use self::faults::{Faults, Mishap, RequestFault};
+pub use self::faults::{Disturbance, Faults, Mishap, RequestFault};
 use crate::model::{Agenda, ApiServer, Author, Change, Cluster, stored_kind};
 
 /// How long a measurement takes, and how it ends.
@@ -45,6 +45,7 @@ pub struct World {
     process: Option<Process>,
     in_transit: Agenda<Delivery>,
     writes_sent: u64,
+    disturbances: Vec<Disturbance>,
     events: Vec<Said<Event>>,
     logs: Vec<Said<Log>>,
 }
@@ -72,6 +73,7 @@ impl Default for World {
             process: None,
             in_transit: Agenda::default(),
             writes_sent: 0,
+            disturbances: Vec::new(),
             events: Vec::new(),
             logs: Vec::new(),
         };
@@ -120,6 +122,10 @@ impl World {
 
     pub fn logs(&self) -> &[Said<Log>] {
         &self.logs
+    }
+
+    pub fn disturbances(&self) -> &[Disturbance] {
+        &self.disturbances
     }
 
     /// How many writes the controller has sent, whatever became of them.

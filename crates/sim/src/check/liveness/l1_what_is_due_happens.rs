@@ -1,0 +1,116 @@
+//! L1. Whatever is due happens, whatever the scaling and the restarts.
+
+use tidegate_api::analysis::AnalysisRun;
+use tidegate_api::kind::Kind;
+use tidegate_api::rollout::RolloutPhase;
+use tidegate_api::summary::Job;
+use tidegate_api::time::Time;
+use tidegate_api::waiting::Waiting;
+
+use super::{Ledger, is_free};
+use crate::check::scene::{Gate, Post, Reading, Scene, pause_start};
+use crate::check::{Case, Guarantee::L1};
+
+pub fn owed(scene: &Scene, reading: &Reading, wanted: &Reading, ledger: &mut Ledger<'_>) {
+    let (rollout, status) = (reading.rollout(), reading.status());
+    if status.observed_generation.parse() != Ok(rollout.metadata.generation) {
+        ledger.owe(L1, format!("observing a generation after {:?}", status.observed_generation));
+    }
+    owe_measurements(scene, ledger);
+    if wanted.is_pending {
+        if !reading.is_held() {
+            ledger.owe(L1, format!("an attempt at {}", wanted.target));
+        }
+        return;
+    }
+    owe_restart(scene, reading, ledger);
+    let until = Waiting::of(status).and_then(|(waiting, _)| waiting.until);
+    if until.is_some_and(|until| until < scene.now) && status.phase != RolloutPhase::Degraded && !reading.is_held() {
+        ledger.owe(L1, format!("the end of a wait until {until:?}"));
+    }
+    if reading.is_promoted() || reading.is_aborted() || reading.is_held() {
+        return;
+    }
+    let place = format!("attempt {}, step {}", scene.attempt.number, reading.index());
+    match wait(scene, reading) {
+        Wait::Until(time) if time > scene.now => ledger.note(Case::TimerRuns),
+        Wait::Other => {}
+        Wait::Until(_) if reading.canary().is_some() && scene.traffic.routes.is_empty() && reading.services().count() == 0 => {
+            ledger.owe(L1, format!("the end of the pause in {place}"));
+        }
+        Wait::Until(_) | Wait::Nothing if is_free(scene, reading) => {
+            let sizes: Vec<_> = scene.own_sets().map(|set| set.size()).collect();
+            let pause = pause_start(status).is_some();
+            ledger.owe(L1, format!("a move in {place}, with sizes {sizes:?}, paused: {pause}"));
+        }
+        Wait::Until(_) => {}
+        Wait::Nothing => owe_deadline(scene, reading, ledger),
+    }
+}
+
+enum Wait {
+    Nothing,
+    Until(Time),
+    /// For a person or a verdict.
+    Other,
+}
+
+fn wait(scene: &Scene, reading: &Reading) -> Wait {
+    let is_holding = |gate: &Gate| {
+        let is_its_turn = match gate.post {
+            Post::Step(index) => index == reading.index(),
+            post => post != Post::Background,
+        };
+        is_its_turn && !gate.is_deleted && !gate.phase.is_finished()
+    };
+    if reading.is_promoted_fully() {
+        return Wait::Nothing;
+    }
+    if scene.present_gates().any(is_holding) {
+        return Wait::Other;
+    }
+    let Some(start) = pause_start(reading.status()) else { return Wait::Nothing };
+    let seconds = match reading.blue_green() {
+        Some(strategy) => strategy.auto_promotion_enabled().then_some(strategy.auto_promotion_seconds.into()),
+        None => match reading.step().and_then(|step| step.pause.as_ref()) {
+            Some(pause) => pause.duration().ok().flatten().and_then(|it| it.as_secs().try_into().ok()),
+            None => return Wait::Nothing,
+        },
+    };
+    seconds.map_or(Wait::Other, |seconds| Wait::Until(start.plus_seconds(seconds)))
+}
+
+fn owe_deadline(scene: &Scene, reading: &Reading, ledger: &mut Ledger<'_>) {
+    let deadline = scene.attempt.stirred_at.plus_seconds(reading.spec().progress_deadline_seconds().into());
+    let lacks_pods = scene.set(&reading.target).is_some_and(|set| set.size() > 0 && scene.available(set) == 0);
+    let is_gate = reading.step().is_some_and(|step| step.analysis.is_some() || step.experiment.is_some());
+    if lacks_pods && !is_gate && deadline < scene.now && reading.status().phase == RolloutPhase::Progressing {
+        ledger.owe(L1, "ProgressDeadlineExceeded");
+    }
+}
+
+fn owe_restart(scene: &Scene, reading: &Reading, ledger: &mut Ledger<'_>) {
+    let Some(at) = reading.spec().restart_at.filter(|at| *at <= scene.now) else { return };
+    if reading.status().restarted_at == Some(at) && !scene.own_sets().any(|set| scene.has_pods_older_than(set, at)) {
+        return;
+    }
+    ledger.note(Case::Restart);
+    if is_free(scene, reading) && scene.own_sets().all(|set| scene.is_ready(set)) {
+        ledger.owe(L1, format!("the restart of {at}"));
+    }
+}
+
+/// A run whose Jobs have all ended must do something before long. Intervals in a scenario are shorter than the bound.
+fn owe_measurements(scene: &Scene, ledger: &mut Ledger<'_>) {
+    for stored in scene.all(Kind::AnalysisRun) {
+        let Some(run) = stored.typed::<AnalysisRun>().filter(|run| !run.status.phase.is_finished()) else { continue };
+        let jobs = scene.all(Kind::Job).filter(|job| job.owner_uid == stored.uid);
+        let is_working = jobs.filter_map(|job| job.typed::<Job>()).any(|job| !job.is_complete && job.failure.is_none());
+        let last_ends = run.status.metric_results.iter().filter_map(|it| it.measurements.last()?.finished_at);
+        // The longest wait between two measurements is the one after an error.
+        let is_resting = last_ends.max().is_some_and(|end| end.plus_seconds(10) > scene.now);
+        if run.spec.terminate || !(is_working || is_resting) {
+            ledger.owe(L1, format!("a step of {} after version {}", stored.key, run.metadata.resource_version));
+        }
+    }
+}

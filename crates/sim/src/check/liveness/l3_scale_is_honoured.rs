@@ -1,0 +1,76 @@
+//! L3. The stable and target ReplicaSets ask for their size, also while paused, aborted or invalid.
+
+use std::ops::RangeInclusive;
+
+use super::{Ledger, is_free};
+use crate::check::scene::{Reading, Scene, Set, ceil_share, floor_share};
+use crate::check::{Case, Guarantee::L3};
+
+pub fn owed(scene: &Scene, reading: &Reading, ledger: &mut Ledger<'_>) {
+    let Some(stable) = scene.set(reading.stable()) else { return };
+    if scene.is_recent(scene.scaled_at) && !reading.is_promoted() {
+        let is_held = reading.is_held() || reading.is_aborted();
+        ledger.note(if is_held { Case::ScaledWhileHeld } else { Case::ScaledMidUpdate });
+    }
+    if reading.is_basic() {
+        return owe_basic(scene, reading, ledger);
+    }
+    let mut owe = |set: &Set, sizes: RangeInclusive<i32>| {
+        if !sizes.contains(&set.size()) {
+            ledger.owe(L3, format!("a size for {} other than {}", set.name(), set.size()));
+        }
+    };
+    let replicas = reading.replicas();
+    let least = if reading.is_dynamic() && !reading.is_promoted() { need(scene, reading, stable) } else { replicas };
+    owe(stable, least..=replicas);
+    if let Some(target) = scene.set(&reading.target).filter(|_| !reading.is_promoted() && !reading.is_aborted()) {
+        owe(target, target_sizes(scene, reading, target));
+    }
+}
+
+fn need(scene: &Scene, reading: &Reading, set: &Set) -> i32 {
+    scene.traffic.routes.iter().map(|route| reading.need(route.share_of(set.hash()), route.total)).max().unwrap_or(0)
+}
+
+fn target_sizes(scene: &Scene, reading: &Reading, target: &Set) -> RangeInclusive<i32> {
+    let replicas = reading.replicas();
+    if let Some(strategy) = reading.blue_green() {
+        let preview = strategy.preview_replica_count.unwrap_or(replicas);
+        let is_active = scene.selected_by(&strategy.active_service) == Some(target.hash());
+        let least = if is_active { replicas } else if reading.is_held() { 0 } else { preview.min(replicas) };
+        return least..=preview.max(replicas);
+    }
+    let size_at = |index| {
+        let by_weight = ceil_share(replicas, reading.weight_at(index), reading.max_weight());
+        let floor = reading.canary().and_then(|canary| canary.min_pods_per_replica_set).filter(|_| by_weight > 0);
+        reading.fixed_scale_at(index).unwrap_or(by_weight.max(floor.unwrap_or(0).min(replicas)))
+    };
+    let (index, size) = (reading.index(), size_at(reading.index()));
+    let before = index.checked_sub(1).map_or(0, size_at);
+    let has_changed_steps = scene.wanted().is_some_and(|wanted| wanted.is_pending);
+    if has_changed_steps || scene.may_be_fast_tracked(reading) {
+        0..=i32::MAX
+    } else if is_free(scene, reading) {
+        size..=size
+    } else {
+        // A move stands still, and traffic that cannot leave keeps its pods.
+        size.min(if reading.is_held() { before } else { size })..=size.max(replicas).max(before)
+    }
+}
+
+fn owe_basic(scene: &Scene, reading: &Reading, ledger: &mut Ledger<'_>) {
+    let (replicas, total) = (reading.replicas(), scene.own_sets().map(Set::size).sum::<i32>());
+    let sizes = || scene.own_sets().map(Set::size).collect::<Vec<_>>();
+    if total < replicas || (replicas == 0 && total > 0) {
+        ledger.owe(L3, format!("sizes other than {:?}", sizes()));
+    }
+    let is_at_rest = reading.step().is_some_and(|step| step.pause.is_some()) && !reading.is_promoted();
+    let is_plain = !reading.is_aborted() && !scene.may_be_fast_tracked(reading) && !reading.is_held();
+    if is_at_rest && is_plain && scene.own_sets().all(|set| scene.is_ready(set)) {
+        let weight = reading.weight_at(reading.index());
+        let rounded = floor_share(replicas, weight, 100)..=ceil_share(replicas + 1, weight, 100);
+        if !rounded.contains(&scene.size_of(&reading.target)) || total > replicas + 1 {
+            ledger.owe(L3, format!("sizes for the step, other than {:?}", sizes()));
+        }
+    }
+}

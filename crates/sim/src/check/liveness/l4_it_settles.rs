@@ -1,0 +1,55 @@
+//! L4. After a promotion everything comes to rest. That the controller then writes nothing is checked as a scenario
+//! ends, since only the scenario knows that no more input is coming.
+
+use tidegate_api::kind::Kind;
+use tidegate_api::rollout::RolloutPhase;
+use tidegate_api::summary::Service;
+
+use super::{Ledger, is_free};
+use crate::check::scene::{Reading, Scene};
+use crate::check::{Case, Guarantee::L4};
+
+pub fn owed(scene: &Scene, reading: &Reading, ledger: &mut Ledger<'_>) {
+    let is_pending = scene.wanted().is_some_and(|wanted| wanted.is_pending);
+    if is_pending || !is_free(scene, reading) {
+        return;
+    }
+    if reading.is_aborted() {
+        return owe_end_of_abort(scene, reading, ledger);
+    }
+    if !reading.is_promoted() {
+        return;
+    }
+    ledger.note(Case::Settled);
+    let stable = reading.stable();
+    let is_restarting = reading.spec().restart_at != reading.status().restarted_at && reading.spec().restart_at.is_some();
+    if reading.status().phase != RolloutPhase::Healthy && !is_restarting {
+        let sizes: Vec<_> = scene.own_sets().map(|set| set.size()).collect();
+        ledger.owe(L4, format!("Healthy, with sizes {sizes:?}"));
+    }
+    for service in scene.all(Kind::Service).filter(|it| it.owner_uid.is_empty()).filter_map(|it| it.typed::<Service>()) {
+        let name = service.metadata.name.as_str();
+        let wanted = reading.services().any(|named| named == name).then_some(stable);
+        let was_pinned_by_us = service.metadata.annotation(tidegate_api::names::MANAGED_BY).is_some();
+        let is_ping_pong = reading.ping_pong().any(|side| side == name);
+        if service.hash() != wanted && !is_ping_pong && (wanted.is_some() || was_pinned_by_us) {
+            ledger.owe(L4, format!("the hash {wanted:?} for Service {name}"));
+        }
+    }
+    for set in scene.sets.iter().filter(|set| set.size() > 0 && set.hash() != stable) {
+        let deadline = set.summary().scale_down_deadline();
+        let delay = if set.is_own { reading.scale_down_delay().max(30) } else { 30 };
+        if set.used_until.plus_seconds(delay) < scene.now && deadline.is_none_or(|deadline| deadline < scene.now) {
+            ledger.owe(L4, format!("emptying {}", set.name()));
+        }
+    }
+}
+
+fn owe_end_of_abort(scene: &Scene, reading: &Reading, ledger: &mut Ledger<'_>) {
+    let (Some(target), Some(delay)) = (scene.set(&reading.target), reading.abort_delay()) else { return };
+    let aborted_at = scene.attempt.aborted_at.unwrap_or(scene.now);
+    let deadline = target.summary().scale_down_deadline().unwrap_or(aborted_at.plus_seconds(delay));
+    if target.size() > 0 && deadline < scene.now && scene.set(reading.stable()).is_some() {
+        ledger.owe(L4, format!("emptying the aborted {}, which has {} pods", target.name(), target.size()));
+    }
+}

@@ -1,0 +1,140 @@
+//! What the checkers found: violations, and how often each had something to judge.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use tidegate_api::time::Time;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Guarantee {
+    S1,
+    S2,
+    S3,
+    S4,
+    S5,
+    S6,
+    S7,
+    S8,
+    S9,
+    S10,
+    S11,
+    S12,
+    L1,
+    L2,
+    L3,
+    L4,
+    NoPanic,
+}
+
+macro_rules! cases {
+    ($($guarantee:ident $case:ident $text:literal,)*) => {
+        /// A situation in which a checker could have failed. A run that never meets one proves nothing about it.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Case {
+            $(#[doc = $text] $case,)*
+        }
+
+        impl Case {
+            pub const ALL: &[Self] = &[$(Self::$case,)*];
+
+            pub fn guarantee(self) -> Guarantee {
+                match self {
+                    $(Self::$case => Guarantee::$guarantee,)*
+                }
+            }
+
+            pub fn text(self) -> &'static str {
+                match self {
+                    $(Self::$case => $text,)*
+                }
+            }
+        }
+    };
+}
+
+cases! {
+    S1 GatedSwitch "the active Service moved behind a gate",
+    S1 GatedPromotion "a version became stable without a fast track",
+    S2 Termination "the controller terminated a gate",
+    S2 Verdict "a run succeeded by its measurements",
+    S2 FailedGate "a failed gate awaited its abort",
+    S3 GateStart "a gate started",
+    S3 JobStart "a Job started",
+    S4 TimedPause "a timed pause ended by itself",
+    S4 Approval "a user ended a pause",
+    S4 GateStep "an analysis or experiment step ended",
+    S4 WeightStep "a weight step ended",
+    S5 RoutedExposure "an unverified version's share rose",
+    S5 BasicExposure "a basic canary grew",
+    S6 ShareRise "a share that needs pods rose",
+    S6 ServiceMove "a Service moved to a version that needs pods",
+    S7 ShrinkInUse "a ReplicaSet with traffic shrank",
+    S7 ShrinkAfterDelay "a former stable version shrank",
+    S7 ShrinkAfterAbort "an aborted version shrank",
+    S8 Surge "a basic canary surged",
+    S8 Removal "a basic canary lost an available pod",
+    S8 Eviction "a restart evicted an available pod",
+    S9 CommandCleared "the controller cleared abort or promoteFull",
+    S9 OwnAbort "the controller aborted",
+    S10 Healthy "Healthy was written",
+    S10 DeadlineExceeded "the progress deadline passed",
+    S11 FollowerMove "a follower moved",
+    S11 GroupDependency "something that depends on a group started",
+    S12 ForeignWrite "a user's object was written",
+    S12 Creation "a ReplicaSet or Job was made from a template",
+    S12 Deletion "a ReplicaSet was deleted",
+    L1 TimerRuns "a pause or a delay ran",
+    L1 Restart "a restart was due",
+    L2 Retreat "a retreat was asked for",
+    L2 RetreatWhileInvalid "a retreat was asked for under InvalidSpec",
+    L3 ScaledMidUpdate "the scale changed during an update",
+    L3 ScaledWhileHeld "the scale changed while paused, aborted or invalid",
+    L4 Settled "a promoted Rollout was left alone",
+    L4 QuietRestart "the controller restarted with nothing to do",
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Violation {
+    pub guarantee: Guarantee,
+    pub what: String,
+    /// The resource version of the write, or of the last one before the lull.
+    pub version: u64,
+    pub steady: Time,
+}
+
+impl fmt::Display for Violation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} at write {}: {}", self.guarantee, self.version, self.what)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Report {
+    /// In order of time. All but the first may be its consequences.
+    pub violations: Vec<Violation>,
+    pub cases: BTreeMap<Case, u64>,
+    version: u64,
+    pub(super) steady: Time,
+}
+
+impl Report {
+    pub(super) fn move_to(&mut self, version: u64, steady: Time) {
+        (self.version, self.steady) = (version, steady);
+    }
+
+    pub fn note(&mut self, case: Case) {
+        *self.cases.entry(case).or_default() += 1;
+    }
+
+    pub fn violate(&mut self, guarantee: Guarantee, what: impl Into<String>) {
+        self.violations.push(Violation { guarantee, what: what.into(), version: self.version, steady: self.steady });
+    }
+
+    /// Notes a case, which is a violation of its guarantee unless `holds`.
+    pub(super) fn require(&mut self, case: Case, holds: bool, what: impl FnOnce() -> String) {
+        self.note(case);
+        if !holds {
+            self.violate(case.guarantee(), what());
+        }
+    }
+}

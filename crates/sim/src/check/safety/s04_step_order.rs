@@ -1,0 +1,54 @@
+//! S4. Steps end one at a time, each when it is done, and nothing advances while the Rollout is held.
+
+use tidegate_api::rollout::CanaryStep;
+
+use crate::check::scene::{Post, Reading, Scene, floor_share, pause_start};
+use crate::check::write::{StatusWrite, Write};
+use crate::check::{Case, Guarantee, Report};
+
+pub fn check_status(write: &Write<'_>, status: &StatusWrite<'_>, report: &mut Report) {
+    let (scene, StatusWrite { old, new, reading, starts_attempt, .. }) = (write.scene, status);
+    let (from, to) = (reading.index(), usize::try_from(new.current_step_index.unwrap_or(0)).unwrap_or(0));
+    let is_fast = scene.may_be_fast_tracked(reading);
+    let is_held = reading.spec().paused || reading.is_inconclusive() || new.condition("InvalidSpec").is_some();
+    if is_held && !is_fast && (to > from || new.stable_rs != old.stable_rs) {
+        report.violate(Guarantee::S4, "the update advanced while paused or invalid");
+    }
+    let starts = pause_start(old).zip(pause_start(new));
+    if to == from && !starts_attempt && starts.is_some_and(|(old, new)| old != new) {
+        report.violate(Guarantee::S4, "the start of a pause moved");
+    }
+    let is_reset = new.abort && to == 0;
+    if to == from || is_reset || (is_fast && to == reading.steps().len()) || from > reading.steps().len() {
+        return;
+    }
+    match reading.step().filter(|_| to == from + 1 && !reading.is_aborted()) {
+        Some(step) => check_done(scene, reading, step, report),
+        None => report.violate(Guarantee::S4, format!("the step index went from {from} to {to}")),
+    }
+}
+
+fn check_done(scene: &Scene, reading: &Reading, step: &CanaryStep, report: &mut Report) {
+    let (attempt, index, is_current) = (&scene.attempt, reading.index(), !reading.is_pending);
+    let (case, is_done) = if let Some(pause) = &step.pause {
+        let seconds = pause.duration().ok().flatten().and_then(|duration| i64::try_from(duration.as_secs()).ok());
+        let has_lasted = |seconds| seconds == 0 || attempt.paused_at.is_some_and(|at| scene.has_lasted(at, seconds));
+        if attempt.is_approved { (Case::Approval, is_current) } else { (Case::TimedPause, seconds.is_some_and(has_lasted)) }
+    } else if step.analysis.is_some() || step.experiment.is_some() {
+        (Case::GateStep, is_current && scene.has_passed(Post::Step(index)))
+    } else if let Some(weight) = step.set_weight {
+        (Case::WeightStep, scene.is_meddled_with() || has_weight(scene, reading, weight))
+    } else {
+        return;
+    };
+    report.require(case, is_done, || format!("the step `{step}` ended before it was done"));
+}
+
+fn has_weight(scene: &Scene, reading: &Reading, weight: i32) -> bool {
+    let by_weight = floor_share(reading.replicas(), weight, reading.max_weight());
+    let pods = reading.fixed_scale_at(reading.index()).unwrap_or(by_weight);
+    // With no pods to wait for, an end may stay on another version.
+    let is_idle = reading.replicas() == 0 || reading.fixed_scale_at(reading.index()) == Some(0);
+    let is_routed = scene.traffic.routes.iter().all(|route| route.share_of(&reading.target) == weight);
+    scene.capacity_of(&reading.target) >= reading.enough_of(pods) && (is_routed || is_idle)
+}

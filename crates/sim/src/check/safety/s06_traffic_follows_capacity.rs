@@ -1,0 +1,79 @@
+//! S6. Traffic goes only where there are pods for it.
+
+use crate::check::scene::{Reading, Role, Scene};
+use crate::check::write::{Rise, ServiceMove, Write};
+use crate::check::{Case, Guarantee, Report};
+
+pub fn check(write: &Write<'_>, report: &mut Report) {
+    let scene = write.scene;
+    if scene.is_meddled_with() || scene.may_believe(|reading| reading.replicas() == 0) {
+        return;
+    }
+    write.rises().iter().for_each(|rise| check_rise(scene, rise, report));
+    write.service_move().iter().for_each(|moved| check_move(scene, moved, report));
+    if std::ptr::eq(write.traffic_before, &*scene.traffic) {
+        return;
+    }
+    for (route, before) in scene.traffic.routes.iter().zip(&write.traffic_before.routes) {
+        for leg in route.legs.iter().filter(|leg| leg.weight > 0 && route.name == before.name) {
+            let old = before.legs.iter().find(|old| old.name == leg.name);
+            let is_new = old.is_none_or(|old| old.weight < leg.weight || old.selector != leg.selector);
+            let set = scene.sets.iter().find(|set| Some(set.hash()) == leg.hash());
+            let is_dead = leg.selector.as_ref().is_none_or(|it| set.is_some_and(|set| !scene.matches(it, set)));
+            if is_new && is_dead {
+                report.violate(Guarantee::S6, format!("{} sends more to {}, which matches no pod", route.name, leg.name));
+            }
+        }
+    }
+}
+
+/// Going back to a stable version that was kept at full size need not wait.
+fn is_quick_retreat(reading: &Reading, hash: &str) -> bool {
+    hash == reading.stable() && !reading.is_dynamic() && (reading.is_aborted() || reading.is_promoted())
+}
+
+fn check_rise(scene: &Scene, rise: &Rise<'_>, report: &mut Report) {
+    if scene.may_believe(|reading| is_quick_retreat(reading, rise.hash)) {
+        return;
+    }
+    let set = scene.sets.iter().find(|set| set.hash() == rise.hash);
+    let capacity = set.map_or(0, |set| scene.capacity(set));
+    let need = |reading: &Reading| {
+        let by_share = reading.need(rise.share, rise.total);
+        match reading.fixed_scale_at(reading.index()) {
+            _ if set.is_some_and(|set| !set.is_own) => 1,
+            Some(pods) if rise.hash == reading.target => reading.enough_of(pods.min(by_share)).max(1),
+            _ => reading.enough_of(by_share).max(1),
+        }
+    };
+    report.require(Case::ShareRise, scene.may_believe(|reading| capacity >= need(reading)), || {
+        format!("{} gave {} a share of {} with {capacity} pods available", rise.route, rise.hash, rise.share)
+    });
+}
+
+fn check_move(scene: &Scene, moved: &ServiceMove<'_>, report: &mut Report) {
+    let need = |reading: &Reading| {
+        let is_primary = |role| reading.primary(role) == Some(moved.name);
+        let is_restored = moved.from.is_none() && moved.to == reading.status().blue_green.active_selector;
+        if is_quick_retreat(reading, moved.to) && moved.from.is_some() {
+            0
+        } else if is_primary(Role::Active) {
+            if is_restored { 0 } else { reading.replicas() }
+        } else {
+            i32::from(is_primary(Role::Stable) || is_primary(Role::Canary))
+        }
+    };
+    let Some(need) = scene.readings().map(need).min() else { return };
+    let capacity = scene.capacity_of(moved.to);
+    if need > 0 {
+        report.require(Case::ServiceMove, capacity >= need, || {
+            format!("Service {} moved to {} with {capacity} of {need} pods available", moved.name, moved.to)
+        });
+    }
+    let is_serving = |it: &Reading| it.group(Role::Active).chain(it.group(Role::Stable)).any(|name| name == moved.name);
+    if scene.readings().all(is_serving)
+        && scene.set(moved.to).is_some_and(|set| !scene.matches(&moved.service.selector, set))
+    {
+        report.violate(Guarantee::S6, format!("Service {} moved to {}, whose pods it does not match", moved.name, moved.to));
+    }
+}

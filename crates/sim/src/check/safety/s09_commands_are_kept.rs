@@ -1,0 +1,36 @@
+//! S9. The controller undoes nothing that a user asked for.
+
+use tidegate_api::rollout::{Rollout, RolloutSpec};
+
+use crate::check::scene::{Gate, pause_start};
+use crate::check::write::{StatusWrite, Write};
+use crate::check::{Case, Guarantee, Report};
+
+pub fn check(write: &Write<'_>, report: &mut Report) {
+    let Some((before, after)) = write.before::<Rollout>().zip(write.after::<Rollout>()) else { return };
+    let is_defaulted = || after.spec == RolloutSpec { replicas: before.spec.replicas.or(Some(1)), ..before.spec.clone() };
+    if before.metadata.generation != after.metadata.generation && !is_defaulted() {
+        report.violate(Guarantee::S9, "the controller changed the spec");
+    }
+}
+
+pub fn check_status(write: &Write<'_>, status: &StatusWrite<'_>, report: &mut Report) {
+    let (scene, StatusWrite { old, new, reading, starts_attempt, .. }) = (write.scene, status);
+    let is_moot = *starts_attempt || new.stable_rs == new.current_pod_hash;
+    if old.abort && !new.abort {
+        // An abort that arrives while `promoteFull` is set wins, and one that was recorded before it yields.
+        let is_overruled = old.promote_full && old.aborted_at.is_some();
+        report.require(Case::CommandCleared, is_moot || is_overruled, || "an abort was cleared".into());
+    }
+    if old.promote_full && !new.promote_full {
+        report.require(Case::CommandCleared, is_moot || (old.abort && new.abort), || "promoteFull was cleared".into());
+    }
+    if !old.abort && new.abort {
+        let has_cause = scene.present_gates().any(Gate::has_failed) || reading.spec().progress_deadline_abort;
+        report.require(Case::OwnAbort, has_cause && !is_moot, || "the controller aborted without cause".into());
+    }
+    let is_same_step = !starts_attempt && old.current_step_index == new.current_step_index;
+    if is_same_step && scene.attempt.is_approved && pause_start(old).is_none() && pause_start(new).is_some() {
+        report.violate(Guarantee::S9, "a pause that a user had ended began again");
+    }
+}

@@ -1,0 +1,87 @@
+//! S10. The status tells the truth, and names what it waits for.
+
+use tidegate_api::rollout::{Rollout, RolloutPhase, RolloutStatus};
+use tidegate_api::waiting;
+
+use crate::check::scene::{Gate, LAG, Reading, Role, Scene};
+use crate::check::write::{StatusWrite, Write};
+use crate::check::{Case, Guarantee, Report};
+use crate::world::World;
+
+pub fn check_status(write: &Write<'_>, status: &StatusWrite<'_>, report: &mut Report) {
+    let (scene, StatusWrite { rollout, old, new, reading, .. }) = (write.scene, status);
+    let observed = |status: &RolloutStatus| status.observed_generation.parse::<i64>().unwrap_or(0);
+    if observed(new) < observed(old) {
+        report.violate(Guarantee::S10, "observedGeneration fell");
+    }
+    let is_waiting = waiting::Waiting::of(new).is_some();
+    if new.condition(waiting::CONDITION).is_none() || (new.phase != RolloutPhase::Healthy && !is_waiting) {
+        report.violate(Guarantee::S10, format!("the Rollout is {} and names no wait", new.phase));
+    }
+    if new.phase == RolloutPhase::Healthy && observed(new) == rollout.metadata.generation {
+        let flaw = flaw(scene, reading, new);
+        report.require(Case::Healthy, flaw.is_none(), || format!("Healthy, but {}", flaw.unwrap_or_default()));
+    }
+    if is_past_deadline(new) && !is_past_deadline(old) {
+        let is_true = !status.starts_attempt && is_overdue(scene, reading);
+        report.require(Case::DeadlineExceeded, is_true, || "ProgressDeadlineExceeded came early".into());
+    }
+    if new.abort && !old.abort && !scene.present_gates().any(Gate::has_failed) && !is_overdue(scene, reading) {
+        report.violate(Guarantee::S10, "the progress deadline aborted the update early");
+    }
+}
+
+fn flaw(scene: &Scene, reading: &Reading, status: &RolloutStatus) -> Option<String> {
+    let stable = status.stable_rs.as_str();
+    if stable != status.current_pod_hash {
+        return Some("stableRS is not currentPodHash".into());
+    }
+    if scene.is_meddled_with() {
+        return None;
+    }
+    if scene.capacity_of(stable) < reading.enough_of(reading.replicas()) {
+        return Some(format!("{} pods are available", scene.capacity_of(stable)));
+    }
+    let mut services = Role::ALL.into_iter().flat_map(|role| reading.group(role));
+    if let Some(name) = services.find(|name| scene.selected_by(name) != Some(stable)) {
+        return Some(format!("Service {name} does not select the stable version"));
+    }
+    let canary_service = reading.primary(Role::Canary).filter(|_| reading.ping_pong().next().is_none());
+    let mut weighted = scene.traffic.legs().filter(|leg| leg.weight > 0);
+    let stray = weighted.find(|leg| leg.hash() != Some(stable) || Some(leg.name.as_str()) == canary_service);
+    stray.map(|leg| format!("{} still has weight", leg.name))
+}
+
+fn is_past_deadline(status: &RolloutStatus) -> bool {
+    status.condition("Progressing").is_some_and(|condition| condition.reason == "ProgressDeadlineExceeded")
+}
+
+fn is_overdue(scene: &Scene, reading: &Reading) -> bool {
+    let attempt = &scene.attempt;
+    let is_wanted_wait = reading.spec().paused || !reading.status().pause_conditions.is_empty();
+    let high = attempt.high.1.filter(|at| *at + LAG < scene.now);
+    let progressed_at = attempt.progressed_at.max(high.unwrap_or_default());
+    !is_wanted_wait && scene.has_lasted(progressed_at, reading.spec().progress_deadline_seconds().into())
+}
+
+/// A crash may lose an event, but nothing may repeat one.
+pub fn check_events(world: &World, report: &mut Report) {
+    type Transition = fn(&RolloutStatus, &RolloutStatus) -> bool;
+    let transitions: [(&str, Transition); 3] = [
+        ("RolloutStepCompleted", |old, new| new.current_step_index > old.current_step_index),
+        ("RolloutAborted", |old, new| new.abort && (!old.abort || old.aborted_at != new.aborted_at)),
+        ("RolloutCompleted", |old, new| {
+            new.stable_rs == new.current_pod_hash && (old.stable_rs != new.stable_rs || old.current_pod_hash != old.stable_rs)
+        }),
+    ];
+    let changes = world.history().iter().filter(|change| *change.key() == world.subject);
+    let pairs = changes.filter_map(|it| it.before.as_ref()?.typed::<Rollout>().zip(it.object.typed::<Rollout>()));
+    let pairs: Vec<_> = pairs.collect();
+    for (reason, is_transition) in transitions {
+        let happened = pairs.iter().filter(|(old, new)| is_transition(&old.status, &new.status)).count();
+        let announced = world.events().iter().filter(|event| event.what.reason == reason).count();
+        if announced > happened {
+            report.violate(Guarantee::S10, format!("{announced} {reason} events for {happened} transitions"));
+        }
+    }
+}

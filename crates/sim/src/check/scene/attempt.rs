@@ -1,0 +1,139 @@
+//! What has happened since the pod hash or the steps last changed, or since a retry.
+
+use tidegate_api::kind::Kind;
+use tidegate_api::rollout::{PauseReason, Rollout, RolloutStatus};
+use tidegate_api::time::Time;
+
+use super::{Post, Reading, Role, Scene};
+use crate::model::{Author, Change};
+
+/// Times are by the wall clock.
+#[derive(Clone, Debug, Default)]
+pub struct Attempt {
+    pub number: u32,
+    /// When the present step's pause, or the blue-green pause, began.
+    pub paused_at: Option<Time>,
+    /// A user has ended that pause.
+    pub is_approved: bool,
+    pub aborted_at: Option<Time>,
+    /// The steady time of the same.
+    pub aborted_steady: Time,
+    /// It was seen to be fast-tracked by the rollback window or a scale-down delay, which may since have passed.
+    pub had_fast_track: bool,
+    pub is_switched_by_hand: bool,
+    /// The last step that ended, or the last moment of a pause or a gate's step.
+    pub progressed_at: Time,
+    /// The target's most available pods, and when it got them, for as long as it keeps them.
+    pub high: (i32, Option<Time>),
+    /// The last thing that might excuse a missing ProgressDeadlineExceeded.
+    pub stirred_at: Time,
+}
+
+pub fn is_new_attempt(old: &RolloutStatus, new: &RolloutStatus) -> bool {
+    old.current_pod_hash != new.current_pod_hash
+        || old.current_step_hash != new.current_step_hash
+        || (!old.abort && old.aborted_at.is_some() && (new.aborted_at.is_none() || new.aborted_at != old.aborted_at))
+}
+
+/// The start of the pause of a step or of a blue-green update.
+pub fn pause_start(status: &RolloutStatus) -> Option<Time> {
+    let reasons = [PauseReason::CanaryPauseStep, PauseReason::BlueGreenPause];
+    status.pause_conditions.iter().find(|pause| reasons.contains(&pause.reason)).map(|pause| pause.start_time)
+}
+
+impl Scene {
+    pub(super) fn learn_attempt(&mut self, change: &Change) {
+        let before = change.before.as_ref().and_then(|before| before.typed::<Rollout>());
+        if let Some((before, after)) = before.zip(change.object.typed::<Rollout>()) {
+            self.learn_status(change.author, &before.status, &after.status);
+        }
+        let Some(reading) = self.recorded().cloned() else { return };
+        let key = change.key();
+        if change.author == Author::User && key.kind == Kind::Service && reading.primary(Role::Active) == Some(&key.name)
+        {
+            self.attempt.is_switched_by_hand |= self.selected_by(&key.name) == Some(&reading.target);
+        }
+        if change.author == Author::User || key.kind != Kind::Rollout {
+            self.attempt.stirred_at = self.now;
+        }
+        self.attempt.had_fast_track |= self.may_roll_back(&reading);
+        let available = self.set(&reading.target).map_or(0, |set| set.summary().status.available_replicas);
+        match available.cmp(&self.attempt.high.0) {
+            std::cmp::Ordering::Greater => self.attempt.high = (available, Some(self.now)),
+            std::cmp::Ordering::Less => self.attempt.high.1 = None,
+            std::cmp::Ordering::Equal => {}
+        }
+    }
+
+    fn learn_status(&mut self, author: Author, old: &RolloutStatus, new: &RolloutStatus) {
+        let now = self.now;
+        if author == Author::Controller && is_new_attempt(old, new) {
+            self.attempt = Attempt { number: self.attempt.number + 1, progressed_at: now, ..Attempt::default() };
+            self.attempt.stirred_at = now;
+            self.attempt.paused_at = pause_start(new).map(|_| now);
+        }
+        let attempt = &mut self.attempt;
+        let has_moved = old.current_step_index != new.current_step_index;
+        if has_moved {
+            (attempt.paused_at, attempt.is_approved) = (None, false);
+        }
+        if author == Author::Controller {
+            if has_moved && new.current_step_index > old.current_step_index {
+                attempt.progressed_at = now;
+            }
+            if pause_start(new).is_some() && (has_moved || pause_start(old).is_none()) {
+                attempt.paused_at.get_or_insert(now);
+            }
+        } else if pause_start(old).is_some() && pause_start(new).is_none() && !has_moved {
+            attempt.is_approved = true;
+        }
+        if has_moved || old.pause_conditions != new.pause_conditions || old.phase != new.phase {
+            attempt.stirred_at = now;
+        }
+        if new.abort && attempt.aborted_at.is_none() {
+            (attempt.aborted_at, attempt.aborted_steady) = (Some(now), self.steady);
+        } else if !new.abort && new.aborted_at.is_none() {
+            attempt.aborted_at = None;
+        }
+        if author == Author::User && has_moved {
+            let index = new.current_step_index.and_then(|index| usize::try_from(index).ok()).unwrap_or(0);
+            // Steps that a user goes back to are owed fresh gates.
+            let is_ahead = |post| matches!(post, Post::Step(step) if step >= index);
+            self.gates.iter_mut().filter(|gate| is_ahead(gate.post)).for_each(|gate| gate.is_replaceable = true);
+        }
+        if author == Author::User && new.pause_conditions.len() < old.pause_conditions.len() {
+            self.gates.iter_mut().for_each(|gate| gate.is_replaceable |= gate.is_inconclusive());
+        }
+    }
+
+    /// Whether the guarantees waive steps, pauses and analysis. Where timestamps leave doubt, they do.
+    pub fn may_be_fast_tracked(&self, reading: &Reading) -> bool {
+        let is_latched = !reading.is_pending && self.attempt.had_fast_track;
+        reading.is_promoted() || reading.is_promoted_fully() || is_latched || self.may_roll_back(reading)
+    }
+
+    /// The same, where there is no doubt.
+    pub fn is_fast_tracked(&self, reading: &Reading) -> bool {
+        reading.is_promoted() || reading.is_promoted_fully() || self.is_in_window(reading, true)
+    }
+
+    fn may_roll_back(&self, reading: &Reading) -> bool {
+        let target = self.set(&reading.target).filter(|_| reading.blue_green().is_some());
+        let is_delayed = target.is_some_and(|set| set.served_until.is_some() && set.size() > 0);
+        !reading.is_promoted() && (is_delayed || self.is_in_window(reading, false))
+    }
+
+    /// The target is older than the stable version, with fewer than `revisions` others made between them.
+    fn is_in_window(&self, reading: &Reading, is_strict: bool) -> bool {
+        let Some(window) = &reading.spec().rollback_window else { return false };
+        let born = |hash| self.set(hash).map(|set| set.born());
+        let Some((target, stable)) = born(&reading.target).zip(born(reading.stable())) else { return false };
+        let others = self.own_sets().filter(|set| set.hash() != reading.target && set.hash() != reading.stable());
+        let is_between = |born: Time| {
+            if is_strict { target <= born && born <= stable } else { target < born && born < stable }
+        };
+        let between = others.filter(|set| is_between(set.born())).count();
+        let is_older = target < stable || (target == stable && !is_strict);
+        is_older && usize::try_from(window.revisions).is_ok_and(|revisions| between < revisions)
+    }
+}

@@ -1,0 +1,116 @@
+//! The Rollout's runs and Experiments, remembered beyond their deletion.
+
+use tidegate_api::analysis::{AnalysisPhase, AnalysisRun};
+use tidegate_api::experiment::Experiment;
+use tidegate_api::names;
+use tidegate_api::time::Time;
+
+use super::Scene;
+use crate::model::{Author, Change, Stored};
+
+/// Where in an update a gate stands.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Post {
+    Step(usize),
+    Background,
+    PrePromotion,
+    PostPromotion,
+}
+
+#[derive(Clone, Debug)]
+pub struct Gate {
+    pub uid: String,
+    pub name: String,
+    pub post: Post,
+    pub attempt: u32,
+    pub phase: AnalysisPhase,
+    /// When it took that phase, by the steady clock.
+    pub since: Time,
+    pub is_terminated: bool,
+    /// It was the controller that terminated it.
+    pub is_cancelled: bool,
+    pub is_deleted: bool,
+    /// A user has done something that calls for a fresh one.
+    pub is_replaceable: bool,
+}
+
+impl Gate {
+    /// The phase of a run or an Experiment, and whether it is terminated.
+    pub fn state_of(object: &Stored) -> Option<(AnalysisPhase, bool)> {
+        let run = object.typed::<AnalysisRun>().map(|run| (run.status.phase, run.spec.terminate));
+        run.or_else(|| object.typed::<Experiment>().map(|it| (it.status.phase, it.spec.terminate)))
+    }
+
+    pub fn is_live(&self) -> bool {
+        !self.is_deleted && !self.is_terminated && !self.phase.is_finished()
+    }
+
+    pub fn has_passed(&self) -> bool {
+        self.phase == AnalysisPhase::Successful && !self.is_cancelled
+    }
+
+    pub fn has_failed(&self) -> bool {
+        matches!(self.phase, AnalysisPhase::Failed | AnalysisPhase::Error) && !self.is_cancelled
+    }
+
+    pub fn is_inconclusive(&self) -> bool {
+        self.phase == AnalysisPhase::Inconclusive && !self.is_cancelled
+    }
+}
+
+impl Scene {
+    pub(super) fn learn_gate(&mut self, change: &Change) {
+        let object = &change.object;
+        let Some((phase, is_terminated)) = Gate::state_of(object) else { return };
+        if let Some(post) = self.post_of(object).filter(|_| change.before.is_none()) {
+            self.gates.push(Gate {
+                uid: object.uid.clone(),
+                name: object.key.name.clone(),
+                post,
+                attempt: self.attempt.number,
+                phase,
+                since: self.steady,
+                is_terminated,
+                is_cancelled: false,
+                is_deleted: false,
+                is_replaceable: false,
+            });
+        }
+        let Some(gate) = self.gates.iter_mut().find(|gate| gate.uid == object.uid) else { return };
+        gate.is_cancelled |= is_terminated && !gate.is_terminated && change.author == Author::Controller;
+        gate.is_replaceable |= change.is_deletion && change.author == Author::User;
+        if gate.phase != phase {
+            gate.since = self.steady;
+        }
+        (gate.phase, gate.is_terminated, gate.is_deleted) = (phase, is_terminated, change.is_deletion);
+    }
+
+    /// `None` for what the Rollout does not own.
+    pub fn post_of(&self, object: &Stored) -> Option<Post> {
+        self.rollout().filter(|rollout| rollout.metadata.uid == object.owner_uid)?;
+        if object.typed::<Experiment>().is_some() {
+            // Its name is `<rollout>-<hash>-<revision>-<step>`, and perhaps a suffix.
+            let mut parts = object.key.name.strip_prefix(&self.subject.name)?.split(['-', '.']);
+            return parts.nth(3)?.parse().ok().map(Post::Step);
+        }
+        match object.labels()[names::ROLLOUT_TYPE].as_str()? {
+            "Background" => Some(Post::Background),
+            "PrePromotion" => Some(Post::PrePromotion),
+            "PostPromotion" => Some(Post::PostPromotion),
+            _ => object.labels()[names::STEP_INDEX].as_str()?.parse().ok().map(Post::Step),
+        }
+    }
+
+    pub fn present_gates(&self) -> impl Iterator<Item = &Gate> {
+        self.gates.iter().filter(|gate| gate.attempt == self.attempt.number)
+    }
+
+    /// This attempt's latest gate at a post.
+    pub fn gate(&self, post: Post) -> Option<&Gate> {
+        self.present_gates().filter(|gate| gate.post == post).last()
+    }
+
+    pub fn has_passed(&self, post: Post) -> bool {
+        self.present_gates().any(|gate| gate.post == post && gate.has_passed())
+    }
+}

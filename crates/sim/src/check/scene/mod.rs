@@ -1,0 +1,222 @@
+//! What is so at one moment of a history, and what a controller with a lagging cache may still believe.
+
+mod attempt;
+mod gate;
+mod pods;
+mod reading;
+mod routes;
+mod set;
+mod traffic;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::time::Duration;
+
+use tidegate_api::kind::{Key, Kind};
+use tidegate_api::object::Typed;
+use tidegate_api::rollout::Rollout;
+use tidegate_api::summary::{Service, Workload};
+use tidegate_api::template::PodTemplate;
+use tidegate_api::time::Time;
+
+pub use self::attempt::{Attempt, is_new_attempt, pause_start};
+pub use self::gate::{Gate, Post};
+use self::pods::Pod;
+pub use self::reading::{Reading, Role, ceil_share, floor_share};
+pub use self::set::Set;
+pub use self::traffic::{Route, Traffic};
+use crate::model::{Author, Change, Stored};
+
+/// For this long, the controller may not know of what others have written.
+pub const LAG: Duration = Duration::from_secs(3);
+/// Stored timestamps are in whole seconds.
+pub const ROUNDING: Duration = Duration::from_secs(1);
+
+pub struct Scene {
+    pub now: Time,
+    pub steady: Time,
+    pub last_change: Time,
+    pub traffic: Rc<Traffic>,
+    pub attempt: Attempt,
+    /// Every run and Experiment that the Rollout has had.
+    pub gates: Vec<Gate>,
+    /// The ReplicaSets that exist, Experiments' too.
+    pub sets: Vec<Set>,
+    /// When a user last changed `replicas`, by the steady clock.
+    pub scaled_at: Time,
+    pods: Vec<Pod>,
+    subject: Key,
+    objects: BTreeMap<Key, Rc<Stored>>,
+    /// As their users created them.
+    originals: BTreeMap<Key, Rc<Stored>>,
+    /// Each with the time that it was overtaken. The present ones come last.
+    readings: Vec<(Reading, Option<Time>)>,
+    /// When a user last changed a Service, a routing object or the strategy's wiring, or deleted a ReplicaSet.
+    meddled_at: Time,
+    /// The furthest that the wall clock has been.
+    latest: Time,
+}
+
+impl Scene {
+    pub fn new(subject: Key) -> Self {
+        let never = Time::default();
+        Self {
+            now: never,
+            steady: never,
+            last_change: never,
+            traffic: Rc::default(),
+            attempt: Attempt::default(),
+            gates: Vec::new(),
+            sets: Vec::new(),
+            scaled_at: never,
+            pods: Vec::new(),
+            subject,
+            objects: BTreeMap::new(),
+            originals: BTreeMap::new(),
+            readings: Vec::new(),
+            meddled_at: never,
+            latest: never,
+        }
+    }
+
+    pub fn move_to(&mut self, steady: Time) {
+        self.now = self.now + steady.since(self.steady);
+        self.latest = self.latest.max(self.now);
+        self.steady = steady;
+        self.readings.retain(|(_, overtaken)| overtaken.is_none_or(|at| at + LAG >= steady));
+    }
+
+    /// The first half of taking in a change. Returns the traffic as it was.
+    pub fn store(&mut self, change: &Change) -> Rc<Traffic> {
+        self.move_to(change.steady);
+        (self.now, self.last_change) = (change.at, change.steady);
+        self.latest = self.latest.max(self.now);
+        let (key, before) = (change.key(), self.traffic.clone());
+        if key.kind == Kind::Pod {
+            return before;
+        }
+        match change.after() {
+            Some(object) => self.objects.insert(key.clone(), object.clone()),
+            None => self.objects.remove(key),
+        };
+        if change.author == Author::User && change.before.is_none() {
+            self.originals.insert(key.clone(), change.object.clone());
+        }
+        let is_rewired = change.author == Author::User && reading::is_rewired(change);
+        if is_rewired || (change.author != Author::Kubernetes && traffic::carries_traffic(key.kind)) {
+            self.traffic = Rc::new(Traffic::read(self));
+        }
+        let is_meddling = traffic::carries_traffic(key.kind) || (key.kind == Kind::ReplicaSet && change.is_deletion);
+        if is_rewired || (change.author == Author::User && is_meddling) {
+            self.meddled_at = change.steady;
+        }
+        before
+    }
+
+    /// The second half, after the checkers have seen the change.
+    pub fn learn(&mut self, change: &Change) {
+        match change.key().kind {
+            Kind::Pod => return self.learn_pod(change),
+            Kind::ReplicaSet => self.learn_set(change),
+            Kind::AnalysisRun | Kind::Experiment => self.learn_gate(change),
+            Kind::Rollout | Kind::Deployment | Kind::PodTemplate => self.learn_reading(change),
+            _ => {}
+        }
+        self.learn_attempt(change);
+        self.note_references();
+    }
+
+    fn learn_reading(&mut self, change: &Change) {
+        let Some(stored) = self.objects.get(&self.subject).cloned() else { return self.readings.clear() };
+        let Some(rollout) = stored.typed::<Rollout>() else { return };
+        let before = change.before.as_ref().and_then(|before| before.typed::<Rollout>());
+        if before.is_some_and(|before| before.spec.replicas != rollout.spec.replicas) {
+            self.scaled_at = self.steady;
+        }
+        // The controller's own status write shows that it had seen everything before it. A workload lags on its own.
+        if change.author == Author::Controller && before.is_some_and(|before| before.status != rollout.status) {
+            self.readings.clear();
+        }
+        for (_, overtaken) in &mut self.readings {
+            overtaken.get_or_insert(self.steady);
+        }
+        let readings = Reading::of(&stored, self.template_of(rollout));
+        self.readings.extend(readings.map(|reading| (reading, None)));
+    }
+
+    fn template_of(&self, rollout: &Rollout) -> Option<PodTemplate> {
+        let Some(workload) = &rollout.spec.workload_ref else { return rollout.spec.template.clone() };
+        let kind = if workload.kind == "PodTemplate" { Kind::PodTemplate } else { Kind::Deployment };
+        self.typed::<Workload>(kind, &workload.name)?.template.clone()
+    }
+
+    pub fn get(&self, kind: Kind, name: &str) -> Option<&Stored> {
+        self.objects.get(&Key::new(kind, &self.subject.namespace, name)).map(|object| &**object)
+    }
+
+    pub fn all(&self, kind: Kind) -> impl Iterator<Item = &Stored> {
+        let from = self.objects.range(Key::new(kind, "", "")..);
+        from.take_while(move |(key, _)| key.kind == kind).map(|(_, object)| &**object)
+    }
+
+    pub fn original(&self, key: &Key) -> Option<&Stored> {
+        self.originals.get(key).map(|object| &**object)
+    }
+
+    pub fn typed<T: Typed>(&self, kind: Kind, name: &str) -> Option<&T> {
+        self.get(kind, name)?.typed()
+    }
+
+    pub fn rollout(&self) -> Option<&Rollout> {
+        self.objects.get(&self.subject)?.typed()
+    }
+
+    pub fn service(&self, name: &str) -> Option<&Service> {
+        self.typed(Kind::Service, name)
+    }
+
+    /// The version that a Service selects.
+    pub fn selected_by(&self, name: &str) -> Option<&str> {
+        self.service(name)?.hash()
+    }
+
+    /// Every way in which the controller may be reading the Rollout now.
+    pub fn readings(&self) -> impl Iterator<Item = &Reading> {
+        self.readings.iter().map(|(reading, _)| reading)
+    }
+
+    pub fn may_believe(&self, holds: impl FnMut(&Reading) -> bool) -> bool {
+        self.readings().any(holds)
+    }
+
+    /// The present Rollout, with the attempt that its status records.
+    pub fn recorded(&self) -> Option<&Reading> {
+        self.readings().filter(|reading| !reading.is_pending).last()
+    }
+
+    /// The present Rollout, with the attempt that its spec asks for.
+    pub fn wanted(&self) -> Option<&Reading> {
+        self.readings().last()
+    }
+
+    /// Whether the controller may not yet know where traffic goes, because of a user's edit.
+    pub fn is_meddled_with(&self) -> bool {
+        self.is_recent(self.meddled_at)
+    }
+
+    pub fn is_recent(&self, steady: Time) -> bool {
+        steady + LAG >= self.steady
+    }
+
+    /// Whether a span that began at a time of the wall clock may have run out.
+    pub fn has_lasted(&self, since: Time, seconds: i64) -> bool {
+        since.plus_seconds(seconds) <= self.latest + ROUNDING
+    }
+
+    /// Whether the members of a role that exist all select the same version.
+    pub fn agrees(&self, reading: &Reading, role: Role) -> bool {
+        let mut members = reading.group(role).filter_map(|name| self.service(name));
+        let first = members.next().map(Service::hash);
+        members.all(|member| Some(member.hash()) == first)
+    }
+}

@@ -1,0 +1,104 @@
+//! ReplicaSets, and when each last served.
+
+use std::rc::Rc;
+use std::sync::LazyLock;
+
+use tidegate_api::summary::ReplicaSet;
+use tidegate_api::time::Time;
+
+use super::{Role, Scene};
+use crate::model::{Change, Stored};
+
+pub struct Set {
+    pub stored: Rc<Stored>,
+    /// The Rollout's, not an Experiment's.
+    pub is_own: bool,
+    /// The last time by the wall clock that it served as the stable or active version. Forgotten once it is empty, or
+    /// has been aborted.
+    pub served_until: Option<Time>,
+    /// The last time by the wall clock that anything led to it.
+    pub used_until: Time,
+    is_serving: bool,
+    is_used: bool,
+}
+
+impl Set {
+    pub fn summary(&self) -> &ReplicaSet {
+        static UNREADABLE: LazyLock<ReplicaSet> = LazyLock::new(ReplicaSet::default);
+        self.stored.typed().unwrap_or(&UNREADABLE)
+    }
+
+    pub fn uid(&self) -> &str {
+        &self.stored.uid
+    }
+
+    pub fn name(&self) -> &str {
+        &self.stored.key.name
+    }
+
+    pub fn hash(&self) -> &str {
+        self.summary().hash()
+    }
+
+    pub fn size(&self) -> i32 {
+        self.summary().size
+    }
+
+    pub fn born(&self) -> Time {
+        self.summary().metadata.creation_timestamp.unwrap_or_default()
+    }
+}
+
+impl Scene {
+    pub(super) fn learn_set(&mut self, change: &Change) {
+        let stored = change.object.clone();
+        if change.is_deletion {
+            self.sets.retain(|set| set.uid() != stored.uid);
+        } else if let Some(set) = self.sets.iter_mut().find(|set| set.uid() == stored.uid) {
+            set.stored = stored;
+        } else {
+            let is_own = self.rollout().is_some_and(|rollout| rollout.metadata.uid == stored.owner_uid);
+            let used_until = self.now;
+            self.sets.push(Set { stored, is_own, served_until: None, used_until, is_serving: false, is_used: false });
+        }
+    }
+
+    pub(super) fn note_references(&mut self) {
+        let Some(reading) = self.recorded().cloned() else { return };
+        let selected = |role| reading.group(role).filter_map(|name| self.selected_by(name)).collect::<Vec<_>>();
+        let (active, stable) = (selected(Role::Active), selected(Role::Stable));
+        let others = [selected(Role::Preview), selected(Role::Canary)].concat();
+        let states = self.sets.iter().map(|set| {
+            let hash = set.hash();
+            let is_reached = active.contains(&hash) || stable.contains(&hash) || self.traffic.reaches(hash);
+            let is_serving = hash == reading.stable() || active.contains(&hash) || (set.is_serving && is_reached);
+            (is_serving, is_serving || is_reached || others.contains(&hash) || hash == reading.target)
+        });
+        let states: Vec<_> = states.collect();
+        for (set, (is_serving, is_used)) in self.sets.iter_mut().zip(states) {
+            if set.is_serving || is_serving {
+                set.served_until = Some(self.now);
+            }
+            if set.is_used || is_used {
+                set.used_until = self.now;
+            }
+            (set.is_serving, set.is_used) = (is_serving, is_used);
+            if !is_serving && (set.size() == 0 || (reading.is_aborted() && set.hash() == reading.target)) {
+                set.served_until = None;
+            }
+        }
+    }
+
+    pub fn own_sets(&self) -> impl Iterator<Item = &Set> {
+        self.sets.iter().filter(|set| set.is_own)
+    }
+
+    /// The Rollout's ReplicaSet of a version.
+    pub fn set(&self, hash: &str) -> Option<&Set> {
+        self.own_sets().find(|set| set.hash() == hash)
+    }
+
+    pub fn size_of(&self, hash: &str) -> i32 {
+        self.set(hash).map_or(0, Set::size)
+    }
+}
