@@ -1,0 +1,41 @@
+//! Runs the simulator over many seeds, or tells the story of some.
+
+// The wall clock only picks fresh seeds and ends the run. No seed's outcome depends on it.
+#![allow(clippy::disallowed_methods)]
+
+use std::process::ExitCode;
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
+
+use tidegate_sim::tally::{Tally, retell};
+
+const USAGE: &str = "usage: seeds range FIRST COUNT | seeds fresh SECONDS | seeds replay SEED...";
+
+fn main() -> ExitCode {
+    let mut arguments = std::env::args().skip(1);
+    let command = arguments.next().unwrap_or_default();
+    let numbers: Result<Vec<u64>, _> = arguments.map(|argument| argument.parse()).collect();
+    match (command.as_str(), numbers.as_deref()) {
+        ("range", Ok(&[first, count])) => survey(first..first.saturating_add(count)),
+        ("fresh", Ok(&[seconds])) => {
+            let first = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs() * 1000;
+            let start = Instant::now();
+            println!("seeds from {first}");
+            survey((first..).take_while(|_| start.elapsed() < Duration::from_secs(seconds)))
+        }
+        ("replay", Ok(seeds @ [_, ..])) => {
+            seeds.iter().for_each(|seed| println!("{}\n", retell(*seed)));
+            ExitCode::SUCCESS
+        }
+        _ => {
+            eprintln!("{USAGE}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn survey(seeds: impl Iterator<Item = u64>) -> ExitCode {
+    let mut tally = Tally::default();
+    seeds.for_each(|seed| tally.play(seed));
+    println!("{tally}");
+    if tally.is_clean() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

@@ -1,0 +1,56 @@
+//! From a seed to a scenario.
+//!
+//! Each seed first draws which kinds of trouble it has at all, so that rare ones are not always drowned by the rest.
+
+mod acts;
+mod routing;
+mod spec;
+mod steps;
+
+use fastrand::Rng;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tidegate_api::rollout::Rollout;
+use tidegate_api::validation::validate;
+
+use crate::scenario::{NAME, Scenario, template};
+
+pub fn scenario(seed: u64) -> Scenario {
+    let mut dice = Dice(Rng::with_seed(seed));
+    let spec = spec::draw(&mut dice);
+    let acts = acts::draw(&mut dice, &spec);
+    Scenario { spec, acts }
+}
+
+/// Whether a scenario's spec passes validation, once it has its pod template.
+pub fn is_valid(spec: &Value) -> bool {
+    let mut spec = spec.clone();
+    let pods = json!({"workloadRef": null, "template": template(1), "selector": {"matchLabels": {"app": NAME}}});
+    json_patch::merge(&mut spec, &pods);
+    Rollout::deserialize(json!({"metadata": {"name": NAME}, "spec": spec}))
+        .is_ok_and(|it| validate(&it, it.spec.template.as_ref(), it.spec.selector.as_ref()).is_empty())
+}
+
+struct Dice(Rng);
+
+impl Dice {
+    fn percent(&mut self, chance: u32) -> bool {
+        self.0.u32(0..100) < chance
+    }
+
+    fn pick<T: Clone, const N: usize>(&mut self, choices: [T; N]) -> T {
+        // A `u32` draws the same on every platform.
+        choices[self.0.u32(0..N as u32) as usize].clone()
+    }
+
+    fn between(&mut self, least: u64, most: u64) -> u64 {
+        self.0.u64(least..=most)
+    }
+
+    /// Sets a field to one of the choices, with a chance in percent.
+    fn maybe<T: Clone + Into<Value>, const N: usize>(&mut self, chance: u32, object: &mut Value, field: &str, choices: [T; N]) {
+        if self.percent(chance) {
+            object[field] = self.pick(choices).into();
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! The objects that a user would have written beside a Rollout.
+
+use serde_json::{Value, json};
+use tidegate_api::kind::{Key, Kind};
+
+use super::routing_fixtures;
+use crate::world::{World, kind_of};
+
+/// The Rollout's name.
+pub const NAME: &str = "web";
+/// Marks the parts of users' objects that have nothing to do with the Rollout, and must stay as they are.
+pub const BYSTANDER: &str = "bystander";
+/// The version whose pods have another `tier` label than the rest, so that a Service may not match them.
+const RELABELLED: u8 = 4;
+
+pub(super) fn image(version: u8) -> String {
+    format!("v{version}")
+}
+
+pub fn template(version: u8) -> Value {
+    json!({
+        "metadata": {"labels": {"app": NAME, "tier": if version == RELABELLED { "b" } else { "a" }}},
+        "spec": {"containers": [{"name": "main", "image": image(version)}]},
+    })
+}
+
+pub(super) fn manifest(kind: Kind, name: &str, spec: Value) -> Value {
+    let metadata = json!({"name": name, "annotations": {BYSTANDER: "kept"}});
+    let mut object = json!({"apiVersion": kind.resource().api_version(), "kind": kind.name(), "metadata": metadata});
+    object["spec"] = spec;
+    object
+}
+
+impl World {
+    /// A cluster with a Rollout of version 1 and all that its spec names. No time has passed.
+    pub fn with_spec(mut spec: Value) -> Self {
+        let mut world = Self::default();
+        furnish(&mut world, &spec);
+        if spec["workloadRef"].is_null() {
+            spec["template"] = template(1);
+        }
+        spec["selector"] = json!({"matchLabels": {"app": NAME}});
+        let _refusal = world.apply(manifest(Kind::Rollout, NAME, spec));
+        world
+    }
+}
+
+/// Creates whatever a spec names and the cluster lacks.
+pub fn furnish(world: &mut World, spec: &Value) {
+    let strategy = &spec["strategy"];
+    let routing = routing_fixtures::objects(&strategy["canary"]);
+    for object in services(strategy).chain(routing).chain(templates(strategy)).chain(workload(&spec["workloadRef"])) {
+        let key = kind_of(&object).zip(object["metadata"]["name"].as_str());
+        if key.is_some_and(|(kind, name)| world.api().get(&Key::new(kind, "default", name)).is_none()) {
+            let _refusal = world.apply(object);
+        }
+    }
+}
+
+/// The Services that a strategy names, primaries first.
+pub(super) fn service_names(strategy: &Value) -> Vec<String> {
+    let (canary, blue_green) = (&strategy["canary"], &strategy["blueGreen"]);
+    let fields = [
+        &blue_green["activeService"],
+        &blue_green["previewService"],
+        &canary["stableService"],
+        &canary["canaryService"],
+        &canary["pingPong"]["pingService"],
+        &canary["pingPong"]["pongService"],
+        &blue_green["additionalActiveServices"],
+        &blue_green["additionalPreviewServices"],
+        &canary["additionalStableServices"],
+        &canary["additionalCanaryServices"],
+    ];
+    let names = fields.into_iter().flat_map(|field| field.as_array().map_or(std::slice::from_ref(field), Vec::as_slice));
+    names.filter_map(Value::as_str).map(str::to_owned).collect()
+}
+
+fn services(strategy: &Value) -> impl Iterator<Item = Value> {
+    let root = strategy["canary"]["trafficRouting"]["alb"]["rootService"].as_str().map(str::to_owned);
+    let service = |name: String| manifest(Kind::Service, &name, json!({"selector": {"app": NAME}, "ports": [{"port": 80}]}));
+    service_names(strategy).into_iter().chain(root).map(service)
+}
+
+fn workload(reference: &Value) -> Option<Value> {
+    let name = reference["name"].as_str()?;
+    if reference["kind"] == "PodTemplate" {
+        return Some(json!({"apiVersion": "v1", "kind": "PodTemplate", "metadata": {"name": name}, "template": template(1)}));
+    }
+    let spec = json!({"replicas": 3, "selector": {"matchLabels": {"app": NAME}}, "template": template(1)});
+    Some(manifest(Kind::Deployment, name, spec))
+}
+
+/// `job`, `web` and `nested` end by themselves. `watch` and `watch-job` do not.
+fn templates(strategy: &Value) -> impl Iterator<Item = Value> {
+    let pod = json!({"restartPolicy": "Never", "containers": [{"name": "main", "image": "test", "args": ["{{ .Go }}"]}]});
+    let job = json!({"job": {"spec": {"backoffLimit": 0, "template": {"spec": pod}}}});
+    let web = json!({"web": {"url": "http://metrics.test/"}});
+    let text = strategy.to_string();
+    let is_named = move |name: &str| text.contains(&format!(r#""templateName":"{name}""#));
+    let has_nested = is_named("nested");
+    let limited = json!({"name": "web", "count": 2, "interval": "2s", "consecutiveErrorLimit": 1, "provider": web});
+    let nested = json!({
+        "metrics": [{"name": "trial", "provider": web}],
+        "dryRun": [{"metricName": "trial"}],
+        "templates": [{"templateName": "shared", "clusterScope": true}],
+    });
+    [
+        (Kind::AnalysisTemplate, "job", json!({"metrics": [{"name": "job", "provider": job}]})),
+        (Kind::AnalysisTemplate, "web", json!({"metrics": [limited]})),
+        (Kind::AnalysisTemplate, "watch", json!({"metrics": [{"name": "web", "interval": "6s", "provider": web}]})),
+        (Kind::AnalysisTemplate, "watch-job", json!({"metrics": [{"name": "job", "interval": "7s", "provider": job}]})),
+        (Kind::AnalysisTemplate, "nested", nested),
+        (Kind::ClusterAnalysisTemplate, "shared", json!({"metrics": [{"name": "shared", "provider": job}]})),
+    ]
+    .into_iter()
+    .filter(move |(_, name, _)| is_named(name) || (*name == "shared" && has_nested))
+    .map(|(kind, name, spec)| manifest(kind, name, spec))
+}

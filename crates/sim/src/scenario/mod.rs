@@ -1,0 +1,44 @@
+//! All that decides a run, spelled out: a Rollout's spec, and what happens to it when.
+
+mod action;
+mod fixtures;
+mod play;
+mod routing_fixtures;
+mod shrink;
+mod timeline;
+mod weather;
+
+use std::fmt;
+
+use serde_json::Value;
+
+pub use self::action::{Action, Which};
+pub use self::fixtures::{BYSTANDER, NAME, furnish, template};
+pub use self::play::Outcome;
+pub use self::timeline::timeline;
+pub use self::weather::Verdict;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scenario {
+    /// Without a pod template or a selector, which are supplied with every object that it names.
+    pub spec: Value,
+    pub acts: Vec<(Cue, Action)>,
+}
+
+/// What an action waits for, after the one before it. No wait lasts longer than 20 seconds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cue {
+    Millis(u64),
+    /// The controller has sent this many more writes, of which the last has yet to arrive.
+    Writes(u64),
+    GateRunning,
+    Paused,
+    Healthy,
+}
+
+impl fmt::Display for Scenario {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "spec: {}", self.spec)?;
+        self.acts.iter().try_for_each(|(cue, action)| writeln!(f, "  after {cue:?}: {action}"))
+    }
+}

@@ -1,0 +1,97 @@
+//! A scenario's run: its acts, a calm in which the damage stays, a recovery, and a last look at the quiet.
+
+use std::time::Duration;
+
+use tidegate_api::kind::Kind;
+use tidegate_api::rollout::RolloutPhase;
+
+use super::{Action, Cue, Scenario, Verdict};
+use crate::check::{Case, Guarantee, Report, judge};
+use crate::model::PodFate;
+use crate::story::{gate_running, healthy, paused};
+use crate::world::{Faults, World};
+
+const LONGEST_CUE: Duration = Duration::from_secs(20);
+/// Long enough for every checker's reaction bound.
+const CALM: Duration = Duration::from_secs(16);
+/// Long enough for the default scale-down delay.
+const AFTERMATH: Duration = Duration::from_secs(50);
+/// Far more than any scenario needs. It ends a controller that never stops writing.
+const MOST_WRITES: u64 = 2000;
+const MOST_NUDGES: u32 = 40;
+const QUICK_PODS: PodFate = PodFate::ReadyAfter(Duration::from_millis(600));
+
+pub struct Outcome {
+    pub world: World,
+    pub report: Report,
+}
+
+impl Scenario {
+    pub fn play(&self) -> Outcome {
+        let mut world = World::with_spec(self.spec.clone());
+        world.set_pods(None, QUICK_PODS).set_verdict(Verdict::Pass);
+        for (cue, action) in &self.acts {
+            await_cue(&mut world, *cue);
+            world.act(action);
+        }
+        world.faults = Faults::default();
+        run(&mut world, CALM, |_| false);
+        let has_ended = recover(&mut world);
+        run(&mut world, AFTERMATH, |_| false);
+        let writes = world.writes_sent();
+        run(world.crash(Duration::ZERO), Duration::from_secs(4), |_| false);
+
+        let mut report = judge(&world);
+        report.note(Case::QuietRestart);
+        if world.writes_sent() > MOST_WRITES {
+            report.violate(Guarantee::L4, "the controller never stops writing");
+        } else if !has_ended {
+            report.violate(Guarantee::L1, "the update never ends, though all is well");
+        } else if world.writes_sent() > writes {
+            report.violate(Guarantee::L4, "the controller wrote after a restart with nothing to do");
+        }
+        Outcome { world, report }
+    }
+}
+
+fn run(world: &mut World, duration: Duration, condition: impl Fn(&World) -> bool) {
+    world.run_within(duration, |world| world.writes_sent() > MOST_WRITES || condition(world));
+}
+
+fn await_cue(world: &mut World, cue: Cue) {
+    let writes = world.writes_sent();
+    match cue {
+        Cue::Millis(millis) => run(world, Duration::from_millis(millis).min(LONGEST_CUE), |_| false),
+        Cue::Writes(more) => run(world, Duration::from_secs(5), |world| world.writes_sent() >= writes + more),
+        Cue::GateRunning => run(world, LONGEST_CUE, |world| gate_running(world) || has_ended(world)),
+        Cue::Paused => run(world, LONGEST_CUE, |world| paused(world) || has_ended(world)),
+        Cue::Healthy => run(world, LONGEST_CUE, healthy),
+    }
+}
+
+fn has_ended(world: &World) -> bool {
+    let is_aborted = world.rollout().is_some_and(|rollout| {
+        let status = &rollout.status;
+        let is_observed = status.observed_generation.parse() == Ok(rollout.metadata.generation);
+        is_observed && status.abort && status.phase == RolloutPhase::Degraded && status.condition("InvalidSpec").is_none()
+    });
+    is_aborted || healthy(world)
+}
+
+/// Puts right all that is wrong, and approves each pause. Returns whether the update came to an end.
+fn recover(world: &mut World) -> bool {
+    world.set_pods(None, QUICK_PODS).set_verdict(Verdict::Pass).unpause();
+    world.act(&Action::Repair).act(&Action::DisruptionBudget(None)).cluster.retry_broken_pods();
+    let jobs: Vec<_> = world.api().all(Kind::Job).map(|job| job.key.clone()).collect();
+    jobs.iter().for_each(|job| world.cluster.finish_job(job, true));
+    for _ in 0..MOST_NUDGES {
+        run(world, Duration::from_secs(4), |_| false);
+        if has_ended(world) {
+            return true;
+        }
+        if paused(world) {
+            world.act(&Action::Resume);
+        }
+    }
+    false
+}
