@@ -147,7 +147,11 @@ impl Script<'_> {
 
     fn autoscale(&mut self) {
         for turn in 0..self.dice.pick([1, 1, 2, 3, 6]) {
-            let cue = if turn == 0 { self.cue() } else { self.dice.pick([Cue::Writes(2), Cue::Millis(900), Cue::Millis(2500)]) };
+            let cue = if turn == 0 {
+                self.cue()
+            } else {
+                self.dice.pick([Cue::Writes(2), Cue::Millis(900), Cue::Millis(2500)])
+            };
             self.acts.push((cue, Action::Scale(self.dice.pick([0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 7]))));
         }
     }
@@ -183,7 +187,8 @@ impl Script<'_> {
             9..=10 => Action::Delete(self.dice.pick([Service, Service, AnalysisTemplate]), Which::Nth(nth)),
             _ => Action::Delete(self.routing_kind(), Which::Nth(nth)),
         };
-        let sequels = [Action::Abort, Action::Undo, Action::Scale(self.dice.pick([1, 5])), Action::Repair, Action::Nothing];
+        let sequels =
+            [Action::Abort, Action::Undo, Action::Scale(self.dice.pick([1, 5])), Action::Repair, Action::Nothing];
         vec![damage, self.dice.pick(sequels)]
     }
 

@@ -48,7 +48,13 @@ impl Dice {
     }
 
     /// Sets a field to one of the choices, with a chance in percent.
-    fn maybe<T: Clone + Into<Value>, const N: usize>(&mut self, chance: u32, object: &mut Value, field: &str, choices: [T; N]) {
+    fn maybe<T: Clone + Into<Value>, const N: usize>(
+        &mut self,
+        chance: u32,
+        object: &mut Value,
+        field: &str,
+        choices: [T; N],
+    ) {
         if self.percent(chance) {
             object[field] = self.pick(choices).into();
         }

@@ -13,7 +13,8 @@ pub fn draw(dice: &mut Dice, canary: &mut Value) {
     }
     let has_only = |names: &[&str]| routing.as_object().is_some_and(|all| all.keys().all(|it| names.contains(&&**it)));
     let has_subsets = routing["istio"].get("destinationRule").is_some();
-    let (may_ping_pong, may_lack_services) = (has_only(&["istio", "alb", "plugins"]) && !has_subsets, has_only(&["istio"]));
+    let (may_ping_pong, may_lack_services) =
+        (has_only(&["istio", "alb", "plugins"]) && !has_subsets, has_only(&["istio"]));
     if has_only(&["nginx", "plugins"]) {
         dice.maybe(20, &mut routing, "maxTrafficWeight", [1000]);
     }
@@ -31,7 +32,9 @@ pub fn draw(dice: &mut Dice, canary: &mut Value) {
 
 fn router(dice: &mut Dice) -> (&'static str, Value) {
     match dice.between(0, 19) {
-        0..=3 => ("nginx", dice.pick([json!({"stableIngress": "edge"}), json!({"stableIngresses": ["edge", "edge-b"]})])),
+        0..=3 => {
+            ("nginx", dice.pick([json!({"stableIngress": "edge"}), json!({"stableIngresses": ["edge", "edge-b"]})]))
+        }
         4..=8 => ("istio", istio(dice)),
         9..=11 => {
             let mut alb = dice.pick([json!({"ingress": "alb"}), json!({"ingresses": ["alb", "alb-b"]})]);
@@ -40,7 +43,8 @@ fn router(dice: &mut Dice) -> (&'static str, Value) {
             ("alb", alb)
         }
         12..=14 => {
-            let mut gateway = json!({"namespace": "default", "httpRoutes": [{"name": "http", "useHeaderRoutes": true}]});
+            let mut gateway =
+                json!({"namespace": "default", "httpRoutes": [{"name": "http", "useHeaderRoutes": true}]});
             for kind in ["grpc", "tcp", "tls"] {
                 dice.maybe(15, &mut gateway, &format!("{kind}Route"), [kind]);
             }
@@ -63,7 +67,8 @@ fn istio(dice: &mut Dice) -> Value {
         "name": "mesh-tcp", "routes": ["primary"],
         "tcpRoutes": [{"port": 9000}], "tlsRoutes": [{"port": 443, "sniHosts": ["web.test"]}],
     });
-    let mut istio = if dice.percent(75) { json!({"virtualService": http}) } else { json!({"virtualServices": [http, tcp]}) };
+    let mut istio =
+        if dice.percent(75) { json!({"virtualService": http}) } else { json!({"virtualServices": [http, tcp]}) };
     let rule = json!({"name": "subsets", "stableSubsetName": "stable", "canarySubsetName": "canary"});
     dice.maybe(45, &mut istio, "destinationRule", [rule]);
     istio

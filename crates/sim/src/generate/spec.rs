@@ -65,14 +65,16 @@ fn canary(dice: &mut Dice, is_routed: bool) -> Value {
     } else {
         dice.maybe(40, &mut canary, "stableService", ["stable"]);
         dice.maybe(40, &mut canary, "canaryService", ["canary"]);
-        let budgets = [json!({"maxSurge": 0}), json!({"maxUnavailable": 0}), json!({"maxSurge": "50%", "maxUnavailable": 1})];
+        let budgets =
+            [json!({"maxSurge": 0}), json!({"maxUnavailable": 0}), json!({"maxSurge": "50%", "maxUnavailable": 1})];
         if dice.percent(60) {
             json_patch::merge(&mut canary, &dice.pick(budgets));
         }
     }
-    for (primary, followers, name) in
-        [("stableService", "additionalStableServices", "stable-b"), ("canaryService", "additionalCanaryServices", "canary-b")]
-    {
+    for (primary, followers, name) in [
+        ("stableService", "additionalStableServices", "stable-b"),
+        ("canaryService", "additionalCanaryServices", "canary-b"),
+    ] {
         if canary.get(primary).is_some() {
             dice.maybe(20, &mut canary, followers, [json!([name])]);
         }
@@ -80,7 +82,8 @@ fn canary(dice: &mut Dice, is_routed: bool) -> Value {
     let thresholds = [json!({"type": "Percent", "value": 50}), json!({"type": "Pods", "value": 1})];
     dice.maybe(8, &mut canary, "replicaProgressThreshold", thresholds);
     if dice.percent(22) {
-        canary["analysis"] = json!({"templates": [{"templateName": dice.pick(["watch", "watch", "watch-job", "web"])}]});
+        canary["analysis"] =
+            json!({"templates": [{"templateName": dice.pick(["watch", "watch", "watch-job", "web"])}]});
         dice.maybe(50, &mut canary["analysis"], "startingStep", [1, 2]);
     }
     placement(dice, &mut canary, ["stableMetadata", "canaryMetadata"]);

@@ -8,7 +8,8 @@ pub fn draw(dice: &mut Dice, canary: &Value) -> Value {
     let routing = &canary["trafficRouting"];
     let has_any = |names: &[&str]| names.iter().any(|name| routing.get(name).is_some());
     // An Experiment's share must mean the same on every router.
-    let may_weigh_experiments = routing.is_object() && !has_any(&["nginx", "ambassador", "appMesh", "traefik", "apisix"]);
+    let may_weigh_experiments =
+        routing.is_object() && !has_any(&["nginx", "ambassador", "appMesh", "traefik", "apisix"]);
     let unit = routing["maxTrafficWeight"].as_u64().unwrap_or(100) / 100;
     let (mut steps, mut percent) = (Vec::new(), 0);
     for _ in 0..dice.pick([0, 1, 2, 3, 3, 4, 4, 5, 6]) {
@@ -17,9 +18,12 @@ pub fn draw(dice: &mut Dice, canary: &Value) -> Value {
             7..=9 => json!({"pause": {"duration": dice.pick([json!(2), json!("5s"), json!(9)])}}),
             10..=12 => json!({"pause": {}}),
             13..=15 => json!({"analysis": spec::gate(dice)}),
-            16 => json!({"experiment": experiment(dice, (may_weigh_experiments && percent <= 80).then_some(10 * unit))}),
+            16 => {
+                json!({"experiment": experiment(dice, (may_weigh_experiments && percent <= 80).then_some(10 * unit))})
+            }
             17..=18 if routing.is_object() => {
-                let scales = [json!({"replicas": 1}), json!({"weight": 50 * unit}), json!({"matchTrafficWeight": true})];
+                let scales =
+                    [json!({"replicas": 1}), json!({"weight": 50 * unit}), json!({"matchTrafficWeight": true})];
                 json!({"setCanaryScale": dice.pick(scales)})
             }
             19..=21 if routing.get("managedRoutes").is_some() => route(dice, has_any(&["istio", "plugins"])),

@@ -195,7 +195,9 @@ impl World {
             Which::Nth(nth) => all.get(nth % all.len().max(1)),
             Which::Stable => all.iter().find(|object| object.labels()[HASH_LABEL] == stable),
         };
-        picked.into_iter().next().map_or((), |object| act(self, &object.key));
+        if let Some(object) = picked {
+            act(self, &object.key);
+        }
         self
     }
 

@@ -72,20 +72,24 @@ pub(super) fn service_names(strategy: &Value) -> Vec<String> {
         &canary["additionalStableServices"],
         &canary["additionalCanaryServices"],
     ];
-    let names = fields.into_iter().flat_map(|field| field.as_array().map_or(std::slice::from_ref(field), Vec::as_slice));
+    let names =
+        fields.into_iter().flat_map(|field| field.as_array().map_or(std::slice::from_ref(field), Vec::as_slice));
     names.filter_map(Value::as_str).map(str::to_owned).collect()
 }
 
 fn services(strategy: &Value) -> impl Iterator<Item = Value> {
     let root = strategy["canary"]["trafficRouting"]["alb"]["rootService"].as_str().map(str::to_owned);
-    let service = |name: String| manifest(Kind::Service, &name, json!({"selector": {"app": NAME}, "ports": [{"port": 80}]}));
+    let service =
+        |name: String| manifest(Kind::Service, &name, json!({"selector": {"app": NAME}, "ports": [{"port": 80}]}));
     service_names(strategy).into_iter().chain(root).map(service)
 }
 
 fn workload(reference: &Value) -> Option<Value> {
     let name = reference["name"].as_str()?;
     if reference["kind"] == "PodTemplate" {
-        return Some(json!({"apiVersion": "v1", "kind": "PodTemplate", "metadata": {"name": name}, "template": template(1)}));
+        return Some(
+            json!({"apiVersion": "v1", "kind": "PodTemplate", "metadata": {"name": name}, "template": template(1)}),
+        );
     }
     let spec = json!({"replicas": 3, "selector": {"matchLabels": {"app": NAME}}, "template": template(1)});
     Some(manifest(Kind::Deployment, name, spec))
@@ -93,7 +97,8 @@ fn workload(reference: &Value) -> Option<Value> {
 
 /// `job`, `web` and `nested` end by themselves. `watch` and `watch-job` do not.
 fn templates(strategy: &Value) -> impl Iterator<Item = Value> {
-    let pod = json!({"restartPolicy": "Never", "containers": [{"name": "main", "image": "test", "args": ["{{ .Go }}"]}]});
+    let pod =
+        json!({"restartPolicy": "Never", "containers": [{"name": "main", "image": "test", "args": ["{{ .Go }}"]}]});
     let job = json!({"job": {"spec": {"backoffLimit": 0, "template": {"spec": pod}}}});
     let web = json!({"web": {"url": "http://metrics.test/"}});
     let text = strategy.to_string();

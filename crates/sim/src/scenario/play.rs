@@ -73,7 +73,10 @@ fn has_ended(world: &World) -> bool {
     let is_aborted = world.rollout().is_some_and(|rollout| {
         let status = &rollout.status;
         let is_observed = status.observed_generation.parse() == Ok(rollout.metadata.generation);
-        is_observed && status.abort && status.phase == RolloutPhase::Degraded && status.condition("InvalidSpec").is_none()
+        is_observed
+            && status.abort
+            && status.phase == RolloutPhase::Degraded
+            && status.condition("InvalidSpec").is_none()
     });
     is_aborted || healthy(world)
 }

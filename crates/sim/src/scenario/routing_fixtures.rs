@@ -54,9 +54,7 @@ pub fn objects(canary: &Value) -> Vec<Value> {
 }
 
 fn ingress(name: &str, service: Value) -> Value {
-    let rule = |host: &str, service: Value| {
-        json!({"host": host, "http": {"paths": [{"path": "/", "pathType": "Prefix", "backend": {"service": service}}]}})
-    };
+    let rule = |host: &str, service: Value| json!({"host": host, "http": {"paths": [{"path": "/", "pathType": "Prefix", "backend": {"service": service}}]}});
     let rules = [rule("web.test", service), rule("other.test", json!({"name": BYSTANDER, "port": {"number": 80}}))];
     manifest(Kind::Ingress, name, json!({"rules": rules}))
 }
@@ -76,14 +74,16 @@ fn istio(config: &Value, ends: &Ends<'_>) -> Vec<Value> {
     let mut route = ends.each(|host, weight| json!({"destination": {"host": host}, "weight": weight}));
     if let Some(name) = rule["name"].as_str() {
         let subsets = Ends { stable: &rule["stableSubsetName"], canary: &rule["canarySubsetName"], total: ends.total };
-        route = subsets.each(|subset, weight| json!({"destination": {"host": NAME, "subset": subset}, "weight": weight}));
+        route =
+            subsets.each(|subset, weight| json!({"destination": {"host": NAME, "subset": subset}, "weight": weight}));
         let subsets = subsets.each(|name, _| json!({"name": name, "labels": {"app": NAME}}));
         objects.push(manifest(Kind::DestinationRule, name, json!({"host": NAME, "subsets": subsets})));
     }
     let many = config["virtualServices"].as_array().into_iter().flatten();
     for name in many.chain([&config["virtualService"]]).filter_map(|wanted| wanted["name"].as_str()) {
         let bystander = json!({"name": BYSTANDER, "route": [{"destination": {"host": BYSTANDER}, "weight": 100}]});
-        let mut spec = json!({"hosts": ["web.test"], "http": [{"name": "primary", "timeout": "5s", "route": route}, bystander]});
+        let mut spec =
+            json!({"hosts": ["web.test"], "http": [{"name": "primary", "timeout": "5s", "route": route}, bystander]});
         if name.ends_with("-tcp") {
             spec["tcp"] = json!([{"match": [{"port": 9000}], "route": route}]);
             spec["tls"] = json!([{"match": [{"port": 443, "sniHosts": ["web.test"]}], "route": route}]);
@@ -96,9 +96,11 @@ fn istio(config: &Value, ends: &Ends<'_>) -> Vec<Value> {
 fn app_mesh(config: &Value, total: i64) -> Vec<Value> {
     let Some(name) = config["virtualService"]["name"].as_str() else { return Vec::new() };
     let group = &config["virtualNodeGroup"];
-    let nodes = Ends { stable: &group["stableVirtualNodeRef"]["name"], canary: &group["canaryVirtualNodeRef"]["name"], total };
+    let nodes =
+        Ends { stable: &group["stableVirtualNodeRef"]["name"], canary: &group["canaryVirtualNodeRef"]["name"], total };
     let targets = nodes.each(|name, weight| json!({"virtualNodeRef": {"name": name}, "weight": weight}));
-    let route = json!({"name": "primary", "httpRoute": {"match": {"prefix": "/"}, "action": {"weightedTargets": targets}}});
+    let route =
+        json!({"name": "primary", "httpRoute": {"match": {"prefix": "/"}, "action": {"weightedTargets": targets}}});
     let provider = json!({"provider": {"virtualRouter": {"virtualRouterRef": {"name": name}}}});
     let node = |name: &str| manifest(Kind::VirtualNode, name, json!({"podSelector": {"matchLabels": {"app": NAME}}}));
     let nodes = [nodes.stable, nodes.canary].into_iter().filter_map(Value::as_str).map(node);
@@ -109,7 +111,9 @@ fn app_mesh(config: &Value, total: i64) -> Vec<Value> {
 fn gateway(config: &Value, ends: &Ends<'_>) -> Vec<Value> {
     let backend = |name: &Value, weight| json!({"name": name, "port": 80, "weight": weight});
     let mut objects = Vec::new();
-    for (kind, field) in [(Kind::HttpRoute, "http"), (Kind::GrpcRoute, "grpc"), (Kind::TcpRoute, "tcp"), (Kind::TlsRoute, "tls")] {
+    for (kind, field) in
+        [(Kind::HttpRoute, "http"), (Kind::GrpcRoute, "grpc"), (Kind::TcpRoute, "tcp"), (Kind::TlsRoute, "tls")]
+    {
         let many = config[format!("{field}Routes")].as_array().into_iter().flatten().map(|route| &route["name"]);
         for name in many.chain([&config[format!("{field}Route")]]).filter_map(Value::as_str) {
             let mut rules = vec![json!({"backendRefs": ends.each(backend)})];

@@ -79,13 +79,15 @@ fn smaller(value: &Value) -> Vec<Value> {
                 without.remove(key);
                 results.push(Value::Object(without.clone()));
                 if matches!(key.as_str(), "strategy" | "canary" | "blueGreen" | "steps" | "trafficRouting") {
-                    let with = |field| Value::Object(without.clone().into_iter().chain([(key.clone(), field)]).collect());
+                    let with =
+                        |field| Value::Object(without.clone().into_iter().chain([(key.clone(), field)]).collect());
                     results.extend(smaller(field).into_iter().map(with));
                 }
             }
         }
         Value::Array(items) => {
-            let without = |index| items.iter().enumerate().filter(move |(at, _)| *at != index).map(|(_, it)| it.clone());
+            let without =
+                |index| items.iter().enumerate().filter(move |(at, _)| *at != index).map(|(_, it)| it.clone());
             results.extend((0..items.len()).map(|index| without(index).collect()));
         }
         _ => {}

@@ -39,7 +39,13 @@ pub fn timeline(world: &World, last_version: u64) -> String {
         let what = describe(change);
         if !what.is_empty() && (change.key().kind != Kind::Pod || change.author != Author::Kubernetes) {
             let seconds = change.steady.since(start).as_secs_f64();
-            let _ = writeln!(text, "{:>4} {seconds:>7.3} {:<10} {}: {what}", change.version, format!("{:?}", change.author), change.key());
+            let _ = writeln!(
+                text,
+                "{:>4} {seconds:>7.3} {:<10} {}: {what}",
+                change.version,
+                format!("{:?}", change.author),
+                change.key()
+            );
         }
     }
     for log in world.logs().iter().filter(|log| log.what.is_warning && log.version <= last_version).take(5) {
@@ -70,7 +76,8 @@ fn compare(name: &str, old: &Value, new: &Value, differences: &mut Vec<String>) 
     }
     match (old, new) {
         (Value::Object(_) | Value::Null, Value::Object(fields)) => {
-            let removed = old.as_object().into_iter().flat_map(|old| old.keys()).filter(|key| !fields.contains_key(*key));
+            let removed =
+                old.as_object().into_iter().flat_map(|old| old.keys()).filter(|key| !fields.contains_key(*key));
             fields.keys().chain(removed).for_each(|key| compare(key, &old[key], &new[key], differences));
         }
         (Value::Array(old), Value::Array(new)) if old.len() == new.len() => {

@@ -47,7 +47,11 @@ impl World {
                 _ => (self.key(Kind::Deployment, &workload.name), "/spec/template"),
             },
         };
-        self.edit(&key, |object| object.pointer_mut(path).into_iter().next().map_or((), edit))
+        self.edit(&key, |object| {
+            if let Some(template) = object.pointer_mut(path) {
+                edit(template);
+            }
+        })
     }
 
     /// Sets the image of the first container.

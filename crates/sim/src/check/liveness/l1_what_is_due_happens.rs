@@ -35,7 +35,9 @@ pub fn owed(scene: &Scene, reading: &Reading, wanted: &Reading, ledger: &mut Led
     match wait(scene, reading) {
         Wait::Until(time) if time > scene.now => ledger.note(Case::TimerRuns),
         Wait::Other => {}
-        Wait::Until(_) if reading.canary().is_some() && scene.traffic.routes.is_empty() && reading.services().count() == 0 => {
+        Wait::Until(_)
+            if reading.canary().is_some() && scene.traffic.routes.is_empty() && reading.services().count() == 0 =>
+        {
             ledger.owe(L1, format!("the end of the pause in {place}"));
         }
         Wait::Until(_) | Wait::Nothing if is_free(scene, reading) => {

@@ -5,7 +5,8 @@ use crate::check::scene::{Reading, Role, Scene};
 use crate::check::{Case, Guarantee::L2};
 
 pub fn owed(scene: &Scene, recorded: &Reading, wanted: &Reading, ledger: &mut Ledger<'_>) {
-    let is_aborted = recorded.is_aborted() && !recorded.is_promoted_fully() && (!wanted.is_pending || recorded.is_invalid());
+    let is_aborted =
+        recorded.is_aborted() && !recorded.is_promoted_fully() && (!wanted.is_pending || recorded.is_invalid());
     let is_undone = wanted.target == wanted.stable();
     let Some(stable) = scene.set(recorded.stable()).filter(|_| is_aborted || is_undone) else { return };
     if is_aborted {

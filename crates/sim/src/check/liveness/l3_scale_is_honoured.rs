@@ -37,7 +37,13 @@ fn target_sizes(scene: &Scene, reading: &Reading, target: &Set) -> RangeInclusiv
     if let Some(strategy) = reading.blue_green() {
         let preview = strategy.preview_replica_count.unwrap_or(replicas);
         let is_active = scene.selected_by(&strategy.active_service) == Some(target.hash());
-        let least = if is_active { replicas } else if reading.is_held() { 0 } else { preview.min(replicas) };
+        let least = if is_active {
+            replicas
+        } else if reading.is_held() {
+            0
+        } else {
+            preview.min(replicas)
+        };
         return least..=preview.max(replicas);
     }
     let size_at = |index| {

@@ -22,12 +22,14 @@ pub fn owed(scene: &Scene, reading: &Reading, ledger: &mut Ledger<'_>) {
     }
     ledger.note(Case::Settled);
     let stable = reading.stable();
-    let is_restarting = reading.spec().restart_at != reading.status().restarted_at && reading.spec().restart_at.is_some();
+    let is_restarting =
+        reading.spec().restart_at != reading.status().restarted_at && reading.spec().restart_at.is_some();
     if reading.status().phase != RolloutPhase::Healthy && !is_restarting {
         let sizes: Vec<_> = scene.own_sets().map(|set| set.size()).collect();
         ledger.owe(L4, format!("Healthy, with sizes {sizes:?}"));
     }
-    for service in scene.all(Kind::Service).filter(|it| it.owner_uid.is_empty()).filter_map(|it| it.typed::<Service>()) {
+    for service in scene.all(Kind::Service).filter(|it| it.owner_uid.is_empty()).filter_map(|it| it.typed::<Service>())
+    {
         let name = service.metadata.name.as_str();
         let wanted = reading.services().any(|named| named == name).then_some(stable);
         let was_pinned_by_us = service.metadata.annotation(tidegate_api::names::MANAGED_BY).is_some();

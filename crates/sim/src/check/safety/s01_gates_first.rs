@@ -15,7 +15,8 @@ pub fn check(write: &Write<'_>, report: &mut Report) {
         return;
     }
     let is_earned = scene.may_believe(|reading| moved.to == reading.target && may_switch(scene, reading));
-    report.require(Case::GatedSwitch, is_earned, || format!("the active Service moved to {} before its gates", moved.to));
+    report
+        .require(Case::GatedSwitch, is_earned, || format!("the active Service moved to {} before its gates", moved.to));
 }
 
 fn may_switch(scene: &Scene, reading: &Reading) -> bool {

@@ -24,9 +24,11 @@ pub fn check(write: &Write<'_>, report: &mut Report) {
     let is_ended = (is_terminated && !was_terminated) || (change.is_deletion && gate.is_some_and(Gate::is_live));
     if let Some(gate) = gate.filter(|_| is_ended) {
         let has_reason = gate.attempt != scene.attempt.number || scene.may_believe(|it| is_over(scene, it, gate));
-        report.require(Case::Termination, has_reason, || format!("the {:?} gate was ended without a reason", gate.post));
+        report
+            .require(Case::Termination, has_reason, || format!("the {:?} gate was ended without a reason", gate.post));
     }
-    if let Some(run) = write.after::<AnalysisRun>().filter(|_| phase == AnalysisPhase::Successful && old_phase != phase) {
+    if let Some(run) = write.after::<AnalysisRun>().filter(|_| phase == AnalysisPhase::Successful && old_phase != phase)
+    {
         report.require(Case::Verdict, is_earned(scene, run), || format!("{} succeeded unearned", change.key()));
     }
 }
@@ -56,7 +58,8 @@ fn is_earned(scene: &Scene, run: &AnalysisRun) -> bool {
         let mut jobs = passes.filter_map(|it| scene.typed::<Job>(Kind::Job, it.metadata.get("job-name")?));
         result.failed <= limit(&metric.failure_limit).unwrap_or(0)
             && result.inconclusive <= limit(&metric.inconclusive_limit).unwrap_or(0)
-            && (run.spec.terminate || (result.count >= limit(&metric.count).unwrap_or(1) && jobs.all(|it| it.is_complete)))
+            && (run.spec.terminate
+                || (result.count >= limit(&metric.count).unwrap_or(1) && jobs.all(|it| it.is_complete)))
     })
 }
 

@@ -36,7 +36,8 @@ fn check_gate(write: &Write<'_>, report: &mut Report) {
         is_its_turn && !reading.is_aborted() && !scene.is_fast_tracked(reading)
     };
     if !scene.may_believe(is_due) {
-        report.violate(Guarantee::S3, format!("the {post:?} gate started out of turn, or after an abort or fast track"));
+        report
+            .violate(Guarantee::S3, format!("the {post:?} gate started out of turn, or after an abort or fast track"));
     }
 }
 

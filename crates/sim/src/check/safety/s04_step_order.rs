@@ -33,7 +33,11 @@ fn check_done(scene: &Scene, reading: &Reading, step: &CanaryStep, report: &mut 
     let (case, is_done) = if let Some(pause) = &step.pause {
         let seconds = pause.duration().ok().flatten().and_then(|duration| i64::try_from(duration.as_secs()).ok());
         let has_lasted = |seconds| seconds == 0 || attempt.paused_at.is_some_and(|at| scene.has_lasted(at, seconds));
-        if attempt.is_approved { (Case::Approval, is_current) } else { (Case::TimedPause, seconds.is_some_and(has_lasted)) }
+        if attempt.is_approved {
+            (Case::Approval, is_current)
+        } else {
+            (Case::TimedPause, seconds.is_some_and(has_lasted))
+        }
     } else if step.analysis.is_some() || step.experiment.is_some() {
         (Case::GateStep, is_current && scene.has_passed(Post::Step(index)))
     } else if let Some(weight) = step.set_weight {

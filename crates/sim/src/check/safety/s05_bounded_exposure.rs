@@ -27,7 +27,8 @@ pub fn check(write: &Write<'_>, report: &mut Report) {
     }
     for route in &scene.traffic.routes {
         let is_sound = |route: &Route| {
-            route.legs.iter().all(|leg| leg.weight >= 0) && route.legs.iter().map(|leg| leg.weight).sum::<i32>() == route.total
+            route.legs.iter().all(|leg| leg.weight >= 0)
+                && route.legs.iter().map(|leg| leg.weight).sum::<i32>() == route.total
         };
         let before = write.traffic_before.routes.iter().find(|before| before.name == route.name);
         if !is_sound(route) && before.is_none_or(is_sound) {

@@ -21,7 +21,8 @@ pub fn check(write: &Write<'_>, report: &mut Report) {
             let set = scene.sets.iter().find(|set| Some(set.hash()) == leg.hash());
             let is_dead = leg.selector.as_ref().is_none_or(|it| set.is_some_and(|set| !scene.matches(it, set)));
             if is_new && is_dead {
-                report.violate(Guarantee::S6, format!("{} sends more to {}, which matches no pod", route.name, leg.name));
+                report
+                    .violate(Guarantee::S6, format!("{} sends more to {}, which matches no pod", route.name, leg.name));
             }
         }
     }
@@ -74,6 +75,9 @@ fn check_move(scene: &Scene, moved: &ServiceMove<'_>, report: &mut Report) {
     if scene.readings().all(is_serving)
         && scene.set(moved.to).is_some_and(|set| !scene.matches(&moved.service.selector, set))
     {
-        report.violate(Guarantee::S6, format!("Service {} moved to {}, whose pods it does not match", moved.name, moved.to));
+        report.violate(
+            Guarantee::S6,
+            format!("Service {} moved to {}, whose pods it does not match", moved.name, moved.to),
+        );
     }
 }

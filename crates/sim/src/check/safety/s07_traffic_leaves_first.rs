@@ -39,7 +39,8 @@ fn need(scene: &Scene, reading: &Reading, hash: &str) -> i32 {
     let by_share = scene.traffic.routes.iter().map(|route| reading.need(route.share_of(hash), route.total)).max();
     let fixed = [reading.index(), reading.index().saturating_sub(1)].map(|index| reading.fixed_scale_at(index));
     let by_share = fixed.into_iter().flatten().filter(|_| is_target).fold(by_share.unwrap_or(0), i32::min);
-    let is_pinned = !is_target && (is_selected(Role::Preview) || is_selected(Role::Canary) || is_selected(Role::Stable));
+    let is_pinned =
+        !is_target && (is_selected(Role::Preview) || is_selected(Role::Canary) || is_selected(Role::Stable));
     by_share.max(i32::from(is_pinned && hash != reading.stable()))
 }
 

@@ -58,5 +58,7 @@ fn check_eviction(write: &Write<'_>, report: &mut Report) {
     }
     let left = scene.own_sets().map(|set| scene.capacity(set)).sum::<i32>() - 1;
     let is_allowed = scene.may_believe(|reading| left >= budget(reading).1.min(reading.replicas() - 1));
-    report.require(Case::Eviction, is_allowed, || format!("an eviction left {left} pods available, beyond maxUnavailable"));
+    report.require(Case::Eviction, is_allowed, || {
+        format!("an eviction left {left} pods available, beyond maxUnavailable")
+    });
 }

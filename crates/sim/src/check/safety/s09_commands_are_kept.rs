@@ -8,7 +8,8 @@ use crate::check::{Case, Guarantee, Report};
 
 pub fn check(write: &Write<'_>, report: &mut Report) {
     let Some((before, after)) = write.before::<Rollout>().zip(write.after::<Rollout>()) else { return };
-    let is_defaulted = || after.spec == RolloutSpec { replicas: before.spec.replicas.or(Some(1)), ..before.spec.clone() };
+    let is_defaulted =
+        || after.spec == RolloutSpec { replicas: before.spec.replicas.or(Some(1)), ..before.spec.clone() };
     if before.metadata.generation != after.metadata.generation && !is_defaulted() {
         report.violate(Guarantee::S9, "the controller changed the spec");
     }

@@ -71,7 +71,8 @@ pub fn check_events(world: &World, report: &mut Report) {
         ("RolloutStepCompleted", |old, new| new.current_step_index > old.current_step_index),
         ("RolloutAborted", |old, new| new.abort && (!old.abort || old.aborted_at != new.aborted_at)),
         ("RolloutCompleted", |old, new| {
-            new.stable_rs == new.current_pod_hash && (old.stable_rs != new.stable_rs || old.current_pod_hash != old.stable_rs)
+            new.stable_rs == new.current_pod_hash
+                && (old.stable_rs != new.stable_rs || old.current_pod_hash != old.stable_rs)
         }),
     ];
     let changes = world.history().iter().filter(|change| *change.key() == world.subject);

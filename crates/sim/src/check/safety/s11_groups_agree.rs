@@ -32,7 +32,8 @@ pub fn check_status(write: &Write<'_>, status: &StatusWrite<'_>, report: &mut Re
     let StatusWrite { old, new, reading, .. } = status;
     let (was, is) = (&old.blue_green, &new.blue_green);
     let starts_pre = was.pre_promotion_analysis_run_status.is_none() && is.pre_promotion_analysis_run_status.is_some();
-    let starts_post = was.post_promotion_analysis_run_status.is_none() && is.post_promotion_analysis_run_status.is_some();
+    let starts_post =
+        was.post_promotion_analysis_run_status.is_none() && is.post_promotion_analysis_run_status.is_some();
     let is_promoted = !old.stable_rs.is_empty() && old.stable_rs != new.stable_rs;
     for (happens, role, what) in [
         (starts_pre, Role::Preview, "the pre-promotion run started"),

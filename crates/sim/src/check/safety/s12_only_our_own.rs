@@ -78,8 +78,11 @@ fn check_new_set(write: &Write<'_>, report: &mut Report) {
         reading.spec().workload_ref.is_some() || reading.template.as_ref().is_some_and(|it| is_from(&it.as_written()))
     });
     report.require(Case::Creation, is_as_written, || format!("{} does not have the template as written", new.key));
-    let identity = |template: &Value| (template["spec"]["containers"].clone(), template["metadata"]["labels"]["tier"].clone());
-    if let Some(twin) = scene.own_sets().find(|set| identity(&set.stored.json["spec"]["template"]) == identity(template)) {
+    let identity =
+        |template: &Value| (template["spec"]["containers"].clone(), template["metadata"]["labels"]["tier"].clone());
+    if let Some(twin) =
+        scene.own_sets().find(|set| identity(&set.stored.json["spec"]["template"]) == identity(template))
+    {
         report.violate(Guarantee::S12, format!("{} has the template of {}", new.key, twin.name()));
     }
 }

@@ -49,7 +49,9 @@ impl Scene {
         }
         let Some(reading) = self.recorded().cloned() else { return };
         let key = change.key();
-        if change.author == Author::User && key.kind == Kind::Service && reading.primary(Role::Active) == Some(&key.name)
+        if change.author == Author::User
+            && key.kind == Kind::Service
+            && reading.primary(Role::Active) == Some(&key.name)
         {
             self.attempt.is_switched_by_hand |= self.selected_by(&key.name) == Some(&reading.target);
         }

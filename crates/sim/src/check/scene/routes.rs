@@ -84,7 +84,8 @@ impl<'a> Reader<'a> {
 
     /// For routers that store the canary's weight alone.
     fn add_pair(&mut self, name: String, weight: i32, total: i32) {
-        let legs = vec![self.leg(&self.canary.stable_service, total - weight), self.leg(&self.canary.canary_service, weight)];
+        let legs =
+            vec![self.leg(&self.canary.stable_service, total - weight), self.leg(&self.canary.canary_service, weight)];
         self.traffic.routes.push(Route { name, total, legs });
     }
 
@@ -92,7 +93,8 @@ impl<'a> Reader<'a> {
         for name in one_and_many(&config.stable_ingress, &config.stable_ingresses) {
             self.require(Kind::Ingress, name);
             let canary = self.find(Kind::Ingress, &format!("{}-{name}-canary", self.scene.subject.name));
-            let annotation = |key| number(&canary["metadata"]["annotations"][format!("nginx.ingress.kubernetes.io/{key}")]);
+            let annotation =
+                |key| number(&canary["metadata"]["annotations"][format!("nginx.ingress.kubernetes.io/{key}")]);
             let (weight, total) = (annotation("canary-weight").unwrap_or(0), annotation("canary-weight-total"));
             self.add_pair(format!("Ingress/{name}"), weight, total.unwrap_or(100));
         }
@@ -141,7 +143,9 @@ impl<'a> Reader<'a> {
     fn smi(&mut self, name: &str) {
         let name = if name.is_empty() { &self.scene.subject.name } else { name };
         match self.scene.get(Kind::TrafficSplit, name) {
-            Some(it) => self.add_list(format!("TrafficSplit/{name}"), &it.json["spec"]["backends"], ["service", "weight"]),
+            Some(it) => {
+                self.add_list(format!("TrafficSplit/{name}"), &it.json["spec"]["backends"], ["service", "weight"])
+            }
             None => self.add_pair(format!("TrafficSplit/{name}"), 0, self.canary.max_weight()),
         }
     }
