@@ -8,6 +8,8 @@ use serde_saphyr::{Budget, DuplicateKeyPolicy, Error, Options, Spanned, UserMess
 use crate::node::Node;
 use crate::{Fault, MAX_ALIASED, MAX_BYTES, MAX_DEPTH, MAX_NODES, Manifest, encoding, helm};
 
+const STACK_BYTES: usize = 64 << 20;
+
 /// The objects in YAML or JSON, with lists taken apart. `file` is the name that messages use.
 pub fn parse(file: &str, bytes: &[u8]) -> Result<Vec<Manifest>, Fault> {
     objects(file, bytes)?.into_iter().collect()
@@ -19,11 +21,20 @@ pub(crate) fn objects(file: &str, bytes: &[u8]) -> Result<Vec<Result<Manifest, F
         return Err(Fault::in_file(file, None, format!("is larger than the limit of {} MiB", MAX_BYTES >> 20)));
     }
     let text = encoding::decode(file, bytes)?;
+    // The parser recurses with large frames, so the caller's stack may not hold even the permitted depth.
+    std::thread::scope(|scope| {
+        let parser = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || in_text(file, &text));
+        let parser = parser.map_err(|error| Fault::in_file(file, None, format!("cannot be parsed: {error}")))?;
+        parser.join().unwrap_or_else(|_| Err(Fault::in_file(file, None, "the YAML parser failed on it")))
+    })
+}
+
+fn in_text(file: &str, text: &str) -> Result<Vec<Result<Manifest, Fault>>, Fault> {
     let (mut found, mut lines_before) = (Vec::new(), 0);
-    for part in parts(&text) {
+    for part in parts(text) {
         let documents = serde_saphyr::from_str_multiple_with_options::<Spanned<Node>, Vec<_>>(part, options());
         for mut node in
-            documents.map_err(|error| explain(file, &text, lines_before, &error))?.into_iter().map(Node::placed)
+            documents.map_err(|error| explain(file, text, lines_before, &error))?.into_iter().map(Node::placed)
         {
             node.lines.shift(lines_before);
             unpack(file, node, &mut found);
