@@ -1,0 +1,44 @@
+//! The values that must stay out of a measurement.
+
+use tidegate_api::analysis::Measurement;
+use tidegate_core::analysis::redact;
+
+pub struct Secrets {
+    from_arguments: Vec<String>,
+    /// Those, and the credentials of the request, in each form that a server may echo.
+    all: Vec<String>,
+}
+
+impl Secrets {
+    pub fn new(from_arguments: Vec<String>) -> Self {
+        let mut secrets = Self { from_arguments: from_arguments.clone(), all: Vec::new() };
+        from_arguments.iter().for_each(|secret| secrets.add(secret));
+        secrets
+    }
+
+    pub fn add(&mut self, secret: &str) {
+        let in_form: String = form_urlencoded::byte_serialize(secret.trim().as_bytes()).collect();
+        self.all.extend([secret.to_owned(), in_form.replace('+', "%20"), in_form]);
+    }
+
+    pub fn are_in(&self, text: &str) -> bool {
+        self.from_arguments.iter().map(|secret| secret.trim()).any(|secret| !secret.is_empty() && text.contains(secret))
+    }
+
+    /// A problem with a text may quote just a part of a Secret in it, which masking would not find.
+    pub fn unless_in(&self, text: &str, problem: impl ToString) -> String {
+        if self.are_in(text) {
+            "the cause is withheld, since it may quote a Secret".into()
+        } else {
+            problem.to_string()
+        }
+    }
+
+    pub fn remove_from(&self, mut measurement: Measurement) -> Measurement {
+        let Measurement { message, value, metadata, .. } = &mut measurement;
+        for text in metadata.values_mut().chain([message, value]) {
+            *text = redact(text, &self.all);
+        }
+        measurement
+    }
+}
