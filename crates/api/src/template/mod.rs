@@ -47,6 +47,11 @@ impl PodTemplate {
         value
     }
 
+    /// What `to_value` leaves out, each with its path inside the template.
+    pub fn unusable(&self) -> Vec<crate::validation::FieldError> {
+        remove_unusable(&mut self.as_written())
+    }
+
     pub fn as_written(&self) -> Value {
         serde_json::from_str(&self.0.text).unwrap_or_default()
     }

@@ -5,6 +5,7 @@ use tidegate_api::names;
 use tidegate_api::rollout::{CompletionStatus, Rollout};
 use tidegate_api::summary::ReplicaSet;
 use tidegate_api::template::PodTemplate;
+use tidegate_api::validation::FieldError;
 use tidegate_api::waiting::{Reason, Waiting};
 
 use super::course::{self, FastTrack};
@@ -40,6 +41,8 @@ pub fn prepare<'a>(plan: &mut Plan<'a>, scene: &Scene<'a>, draft: &mut Draft) ->
     }
 
     if found.is_none() {
+        plan.act_all(drop_unusable(scene.rollout));
+        plan.barrier()?;
         new_replica_set::adopt_orphans(plan, scene)?;
     }
     let revision = revision_for(scene, found, is_unchanged);
@@ -72,6 +75,19 @@ fn find_replica_set<'a>(scene: &Scene<'a>, template: &PodTemplate) -> Option<&'a
     let all = || scene.replica_sets.iter().copied();
     let known = in_use.find(|candidate| has_hash(candidate) || has_meaning(candidate));
     known.or_else(|| all().find(has_hash)).or_else(|| all().find(has_meaning))
+}
+
+/// Go clients cannot decode a Rollout with a resource amount that does not parse, nor list its namespace. Like Argo
+/// Rollouts, this removes what the pods will lack from the Rollout too, but only once per template.
+fn drop_unusable(rollout: &Rollout) -> Option<Step> {
+    let template = rollout.spec.template.as_ref()?;
+    let warn = |each: FieldError| Event::warning("SpecWarning", format!("spec.template{each}"));
+    let events: Vec<Event> = template.unusable().into_iter().map(warn).collect();
+    let mut patch = Patch::of(Kind::Rollout, &rollout.metadata);
+    if !events.is_empty() {
+        patch.test_unchanged().replace("/spec/template", template.to_value());
+    }
+    Some(Step { events, ..patch.into_step("remove from the template what no pod can have")? })
 }
 
 fn revision_for(scene: &Scene<'_>, found: Option<&ReplicaSet>, is_unchanged: bool) -> i64 {

@@ -32,8 +32,10 @@ pub fn sizes<'a>(scene: &Scene<'a>, course: &Course<'a>) -> Vec<(&'a ReplicaSet,
     let for_share = |version| size_for(scene, scene.traffic.share(version));
     let mut sizes = Vec::new();
     if let Some(stable) = scene.stable.filter(|stable| !scene.is_target(stable)) {
-        let is_dynamic =
-            scene.strategy.scales_stable_dynamically() && course.stage == Stage::Updating && course.knows_steps;
+        let is_dynamic = scene.strategy.scales_stable_dynamically()
+            && !scene.traffic.routers.is_empty()
+            && course.stage == Stage::Updating
+            && course.knows_steps;
         // A version that the target replaces must hand all its traffic back first.
         let is_replacing = scene.old().into_iter().any(|old| scene.traffic.share(old) > 0);
         let remainder =
