@@ -34,7 +34,7 @@ pub struct Metric {
     pub message: String,
 }
 
-/// `culprit` names the gate that aborted the update, which the status may no longer do.
+/// `culprit` is the gate that aborted or holds the update, which the status may no longer name.
 pub fn of(facts: &Facts, culprit: Option<&str>) -> Vec<Analysis> {
     let (canary, blue_green) = (&facts.rollout.status.canary, &facts.rollout.status.blue_green);
     let latches = [

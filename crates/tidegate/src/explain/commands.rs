@@ -69,16 +69,17 @@ pub fn of(facts: &Facts, wait: Option<&Wait>, kubectl: &Kubectl) -> Vec<Suggesti
         suggest("go back for good, or try a fix, change the pod template", edit_template(facts, kubectl));
         return commands;
     }
-    if let Some(pause) = status.pause_conditions.first() {
-        let to = match pause.reason {
-            PauseReason::InconclusiveAnalysisRun | PauseReason::InconclusiveExperiment => "run the check again",
-            _ => "promote it past this pause",
-        };
+    let is_paused_for = |reason| status.pause_conditions.iter().any(|pause| pause.reason == reason);
+    // An inconclusive Experiment is not run again, so lifting its pause would do nothing.
+    let is_experiment_undecided = is_paused_for(PauseReason::InconclusiveExperiment);
+    if !status.pause_conditions.is_empty() && !is_experiment_undecided {
+        let is_rerun = is_paused_for(PauseReason::InconclusiveAnalysisRun);
+        let to = if is_rerun { "run the check again" } else { "promote it past this pause" };
         suggest(to, kubectl.patch_status(json!({"pauseConditions": null})));
     }
     let step_run = status.canary.current_step_analysis_run_status.as_ref();
     if let Some((index, _)) = facts.step()
-        && step_run.is_some_and(|run| run.status == AnalysisPhase::Inconclusive)
+        && (is_experiment_undecided || step_run.is_some_and(|run| run.status == AnalysisPhase::Inconclusive))
     {
         let past_it = json!({"pauseConditions": null, "controllerPause": false, "currentStepIndex": index + 1});
         suggest("accept the result and go on", kubectl.patch_status(past_it));

@@ -53,6 +53,8 @@ pub struct Version {
 impl Explanation {
     pub fn of(facts: &Facts, kubectl: &Kubectl, now: Time) -> Self {
         let (wait, abort) = (Wait::of(facts), Abort::of(facts));
+        let awaited = wait.as_ref().and_then(|wait| Some(wait.object.as_deref()?.split_once('/')?.1));
+        let culprit = abort.as_ref().and_then(|abort| abort.gate.as_deref());
         Self {
             name: facts.rollout.metadata.name.clone(),
             namespace: facts.rollout.metadata.namespace.clone(),
@@ -60,7 +62,7 @@ impl Explanation {
             summary: summary(facts, abort.as_ref()),
             versions: versions(facts),
             problems: problems(facts),
-            analyses: analyses::of(facts, abort.as_ref().and_then(|abort| abort.gate.as_deref())),
+            analyses: analyses::of(facts, culprit.or(awaited)),
             next: next::of(facts, wait.as_ref()),
             commands: commands::of(facts, wait.as_ref(), kubectl),
             notes: notes(facts, wait.as_ref(), now),
@@ -166,7 +168,8 @@ fn notes(facts: &Facts, wait: Option<&Wait>, now: Time) -> Vec<String> {
     } else if wait.and_then(|wait| wait.until).is_some_and(|until| until.plus_seconds(OVERDUE_SECONDS) < now) {
         notes.push(format!("This wait should be over; {check}."));
     }
-    if !status.observed_generation.is_empty() && status.condition(waiting::CONDITION).is_none() {
+    let is_settled = status.phase == RolloutPhase::Healthy || status.aborted_at.is_some();
+    if !status.observed_generation.is_empty() && !is_settled && status.condition(waiting::CONDITION).is_none() {
         let message = if status.message.is_empty() { String::new() } else { format!(" It says: {}", status.message) };
         notes.push(format!("The status has no Waiting condition, so any wait is inferred.{message}"));
     }

@@ -87,7 +87,7 @@ impl Facts {
 
 #[test]
 fn a_timed_pause_reads_as_the_manual_shows() {
-    let wait = Waiting::new(Reason::TimedPause, "the step pauses for 5m").until(START.plus_seconds(300));
+    let wait = Waiting::new(Reason::TimedPause, "step 2 pauses for 5m").until(START.plus_seconds(300));
     let text = canary().paused("CanaryPauseStep").waiting(wait).text();
     assert!(include_str!("../../../../docs/explain.md").contains(&text.replace("1970", "2026")), "{text}");
 }
@@ -122,8 +122,10 @@ fn pods_that_cannot_start_are_named_with_the_deadline() {
 
 #[test]
 fn an_abort_by_the_deadline_keeps_its_cause_after_the_pods_are_gone() {
-    let facts = canary().aborted(&format!("{ABORTED}: ReplicaSet \"web-bbb\" has timed out progressing."));
-    let facts = facts.waiting(Waiting::new(Reason::Aborted, "Pod p: container app: CrashLoopBackOff"));
+    let mut facts = canary().aborted(&format!("{ABORTED}: ReplicaSet \"web-bbb\" has timed out progressing."));
+    facts.rollout.status.aborted_at = Some(START);
+    facts.rollout.status.message = "RolloutAborted: timed out (Pod p: container app: CrashLoopBackOff)".into();
+    assert!(facts.explanation(None).notes.is_empty());
     facts.says(&["aborted by its progress deadline", "CrashLoopBackOff", r#""abort":false"#]);
 }
 
@@ -147,6 +149,23 @@ fn an_inconclusive_step_can_be_run_again_or_accepted() {
     facts.rollout.status.canary.current_step_analysis_run_status =
         decode(json!({"name": "web-run", "status": "Inconclusive"}));
     facts.says(&["AnalysisRun/web-run is Inconclusive", "run the check again", r#""currentStepIndex":2"#]);
+}
+
+#[test]
+fn an_inconclusive_experiment_can_only_be_accepted() {
+    let facts = canary().paused("InconclusiveExperiment");
+    facts.says(&["accept the result"]);
+    assert!(!facts.text().contains("again"));
+}
+
+#[test]
+fn a_settled_rollout_has_nothing_to_wait_for_or_to_do() {
+    let mut facts = canary();
+    facts.rollout.status =
+        decode(json!({"phase": "Healthy", "observedGeneration": "2", "stableRS": "bbb", "currentPodHash": "bbb"}));
+    facts.says(&["It runs revision 2, and no update is under way."]);
+    let Explanation { waiting, next, commands, notes, .. } = facts.explanation(None);
+    assert!(waiting.is_none() && next.is_empty() && commands.is_empty() && notes.is_empty());
 }
 
 #[test]

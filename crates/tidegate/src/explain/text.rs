@@ -30,7 +30,8 @@ pub fn render(explanation: &Explanation, now: Time) -> String {
     };
     section("Versions", explanation.versions.iter().map(version).collect());
     let is_said = |cause: &str| waiting.as_ref().is_some_and(|wait| wait.detail.contains(cause));
-    let causes = abort.iter().map(|abort| &abort.cause).chain(&explanation.problems);
+    let causes =
+        abort.iter().filter(|abort| abort.gate.is_none()).map(|abort| &abort.cause).chain(&explanation.problems);
     if let Some(wait) = waiting {
         section(&format!("Waiting for {}", wait.r#for), wait_lines(wait, now));
     }
@@ -65,10 +66,11 @@ fn next_line(Upcoming { what, not_before }: &Upcoming, now: Time) -> String {
 }
 
 fn analysis(Analysis { object, phase, cancelled, message, metrics }: &Analysis) -> Vec<String> {
+    let is_said_below = metrics.iter().any(|metric| !metric.message.is_empty() && message.contains(&metric.message));
     let head = match (cancelled, phase.as_str()) {
         (true, _) => format!("{object} was ended early, and counts for nothing"),
         (false, "") => format!("{object} has not started"),
-        (false, phase) if message.is_empty() => format!("{object} is {phase}"),
+        (false, phase) if message.is_empty() || is_said_below => format!("{object} is {phase}"),
         (false, phase) => format!("{object} is {phase}: {message}"),
     };
     [head].into_iter().chain(metrics.iter().flat_map(|each| metric(each, *cancelled))).collect()

@@ -34,7 +34,8 @@ impl Wait {
             Some(_) => Waiting::of(status).map(|(waiting, since)| (waiting, Some(since)))?,
             None => infer(facts)?,
         };
-        let is_timed = matches!(waiting.reason, Reason::TimedPause | Reason::ScaleDownDelay);
+        let is_timed = matches!(waiting.reason, Reason::TimedPause | Reason::ScaleDownDelay)
+            || waiting.reason == Reason::Restart && waiting.until == facts.rollout.spec.restart_at;
         let is_deadline = waiting.most_available.is_some() && !is_timed;
         Some(Self {
             reason: waiting.reason,
@@ -69,10 +70,10 @@ fn awaited(reason: Reason) -> &'static str {
     }
 }
 
-/// For a status that another controller wrote, which has no `Waiting` condition.
+/// There is no `Waiting` condition once an abort has settled, nor in a status that another controller wrote.
 fn infer(facts: &Facts) -> Option<(Waiting, Option<Time>)> {
     let (spec, status) = (&facts.rollout.spec, &facts.rollout.status);
-    let because = |reason| Waiting::new(reason, &status.message);
+    let because = |reason| Waiting::new(reason, status.message.trim_start_matches("RolloutAborted: "));
     if let Some(invalid) = status.condition("InvalidSpec") {
         return Some((Waiting::new(Reason::InvalidSpec, &invalid.message), Some(invalid.last_transition_time)));
     }
