@@ -37,5 +37,6 @@ fn survey(seeds: impl Iterator<Item = u64>) -> ExitCode {
     let mut tally = Tally::default();
     seeds.for_each(|seed| tally.play(seed));
     println!("{tally}");
+    tally.stories().for_each(|story| println!("\n{story}"));
     if tally.is_clean() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -1,15 +1,16 @@
 //! The sum of many seeds' reports.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use crate::check::Case;
+use crate::check::{Case, Violation};
 use crate::generate;
 use crate::scenario::timeline;
 
 #[derive(Default)]
 pub struct Tally {
-    pub seeds: u64,
+    seeds: u64,
+    failed: u64,
     /// The seeds that failed, by kind of failure.
     pub failures: BTreeMap<String, Vec<u64>>,
     /// In how many seeds each occurred.
@@ -21,9 +22,16 @@ impl Tally {
         let report = generate::scenario(seed).play().report;
         self.seeds += 1;
         report.cases.keys().for_each(|case| *self.cases.entry(*case).or_default() += 1);
-        if let Some(violation) = report.violations.first() {
-            self.failures.entry(violation.kind()).or_default().push(seed);
+        self.failed += u64::from(!report.violations.is_empty());
+        for kind in report.violations.iter().map(Violation::kind).collect::<BTreeSet<_>>() {
+            self.failures.entry(kind).or_default().push(seed);
         }
+    }
+
+    /// One shrunk story for each kind of failure.
+    pub fn stories(&self) -> impl Iterator<Item = String> {
+        let shortest = |seeds: &[u64]| seeds.iter().copied().min_by_key(|seed| generate::scenario(*seed).acts.len());
+        self.failures.iter().filter_map(move |(kind, seeds)| Some(tell(shortest(seeds)?, Some(kind))))
     }
 
     pub fn missing_cases(&self) -> Vec<Case> {
@@ -45,16 +53,21 @@ impl fmt::Display for Tally {
         for (kind, seeds) in &self.failures {
             writeln!(f, "FAILED {:>5} times: {kind}; seeds {:?}", seeds.len(), seeds.get(..4).unwrap_or(seeds))?;
         }
-        write!(f, "{} seeds, {} failed", self.seeds, self.failures.values().map(Vec::len).sum::<usize>())
+        write!(f, "{} seeds, {} failed", self.seeds, self.failed)
     }
 }
 
 /// A seed's scenario and what came of it. A failing one is shrunk, and told as far as its first violation.
 pub fn retell(seed: u64) -> String {
-    let scenario = generate::scenario(seed).shrink();
+    tell(seed, generate::scenario(seed).play().report.violations.first().map(Violation::kind).as_deref())
+}
+
+fn tell(seed: u64, kind: Option<&str>) -> String {
+    let scenario = generate::scenario(seed);
+    let scenario = kind.map(|kind| scenario.shrink(kind)).unwrap_or(scenario);
     let outcome = scenario.play();
-    let violation = outcome.report.violations.first();
+    let violation = outcome.report.violations.iter().find(|violation| Some(violation.kind().as_str()) == kind);
     let timeline = timeline(&outcome.world, violation.map_or(u64::MAX, |violation| violation.version));
     let verdict = violation.map_or("no violation".to_owned(), ToString::to_string);
-    format!("seed {seed}\n{scenario}\n{timeline}{verdict}")
+    format!("seed {seed}\n{scenario}{timeline}{verdict}")
 }

@@ -14,14 +14,14 @@ impl Violation {
 }
 
 impl Scenario {
-    /// A scenario that fails in the same way, and from which no single act or field can be taken.
-    pub fn shrink(&self) -> Self {
-        let failure = |scenario: &Self| scenario.play().report.violations.first().map(Violation::kind);
-        let (mut best, Some(wanted)) = (self.clone(), failure(self)) else { return self.clone() };
+    /// A scenario that still has this kind of failure, and from which no single act or field can be taken.
+    pub fn shrink(&self, kind: &str) -> Self {
+        let fails = |scenario: &Self| scenario.play().report.violations.iter().any(|it| it.kind() == kind);
+        let mut best = self.clone();
         loop {
             let (start, mut index) = (best.clone(), 0);
             while let Some(candidate) = best.simplifications().into_iter().nth(index) {
-                if failure(&candidate).as_ref() == Some(&wanted) {
+                if fails(&candidate) {
                     best = candidate;
                 } else {
                     index += 1;

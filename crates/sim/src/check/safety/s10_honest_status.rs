@@ -14,8 +14,10 @@ pub fn check_status(write: &Write<'_>, status: &StatusWrite<'_>, report: &mut Re
     if observed(new) < observed(old) {
         report.violate(Guarantee::S10, "observedGeneration fell");
     }
-    let is_waiting = waiting::Waiting::of(new).is_some();
-    if new.condition(waiting::CONDITION).is_none() || (new.phase != RolloutPhase::Healthy && !is_waiting) {
+    // A finished retreat waits for nothing, and an invalid Rollout that never started has only its InvalidSpec.
+    let is_explained =
+        new.aborted_at.is_some() || (new.current_pod_hash.is_empty() && new.condition("InvalidSpec").is_some());
+    if new.phase != RolloutPhase::Healthy && !is_explained && waiting::Waiting::of(new).is_none() {
         report.violate(Guarantee::S10, format!("the Rollout is {} and names no wait", new.phase));
     }
     if new.phase == RolloutPhase::Healthy && observed(new) == rollout.metadata.generation {
