@@ -69,7 +69,11 @@ impl Judge<'_> {
                 if next.from >= self.scene.last_change {
                     self.scene.now = next.wall + moment.since(next.from);
                 }
-                self.debts.excuse_until(next.until);
+                if next.is_budget {
+                    self.scene.eviction_refused_at = next.from;
+                } else {
+                    self.debts.excuse_until(next.until);
+                }
                 self.disturbances = later;
             }
             self.report.steady = moment;

@@ -143,6 +143,9 @@ impl World {
             Some(Mishap::TimesOutUnapplied) => timeout(),
             mishap => {
                 let result = self.cluster.api.handle(Author::Controller, request);
+                if result.as_ref().is_err_and(|failure| failure.code == 429) {
+                    self.note_refused_eviction();
+                }
                 if mishap.is_some() { timeout() } else { (self.faults.latency, result.map(|answer| answer.text())) }
             }
         };

@@ -15,12 +15,19 @@ pub struct Disturbance {
     pub until: Time,
     /// What the wall clock read at `from`.
     pub wall: Time,
+    /// A disruption budget refused an eviction. That excuses a late restart, and nothing else.
+    pub is_budget: bool,
 }
 
 impl World {
     pub(super) fn disturb_for(&mut self, duration: Duration) {
         let from = self.api().steady();
-        self.disturbances.push(Disturbance { from, until: from + duration, wall: self.now() });
+        self.disturbances.push(Disturbance { from, until: from + duration, wall: self.now(), is_budget: false });
+    }
+
+    pub(super) fn note_refused_eviction(&mut self) {
+        let from = self.api().steady();
+        self.disturbances.push(Disturbance { from, until: from, wall: self.now(), is_budget: true });
     }
 
     /// Sets every wall clock forward or back.

@@ -30,7 +30,8 @@ fn nearest_split(replicas: i32, weight: i32, total: i32, may_surge: bool) -> (i3
     // Errors are compared as fractions, each multiplied by the other's denominator.
     let error = |(canary, sum): (i128, i128)| (canary * total - weight * sum).abs();
     let nearest = candidates.min_by(|&a, &b| (error(a) * b.1).cmp(&(error(b) * a.1)));
-    let (canary, sum) = nearest.unwrap_or((0, replicas));
+    // Rounding a half up may leave stable without a pod, and then it is rounded down after all.
+    let (canary, sum) = nearest.unwrap_or((floor, replicas));
     (i32::try_from(canary).unwrap_or(i32::MAX), i32::try_from(sum - canary).unwrap_or(i32::MAX))
 }
 
@@ -95,6 +96,7 @@ mod tests {
             ((4, 25, true), (1, 3)),
             ((4, 1, true), (1, 4)),
             ((4, 99, false), (3, 1)),
+            ((2, 75, false), (1, 1)),
             ((3, 20, true), (1, 3)),
             ((3, 50, false), (2, 1)),
             ((3, 50, true), (2, 2)),

@@ -98,7 +98,8 @@ fn owe_restart(scene: &Scene, reading: &Reading, ledger: &mut Ledger<'_>) {
     }
     ledger.note(Case::Restart);
     if is_free(scene, reading) && scene.own_sets().all(|set| scene.is_ready(set)) {
-        ledger.owe(L1, format!("the restart of {at}"));
+        // Each refused try starts the clock again.
+        ledger.owe(L1, format!("the restart of {at}, last refused at {:?}", scene.eviction_refused_at));
     }
 }
 

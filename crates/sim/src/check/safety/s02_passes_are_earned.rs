@@ -23,7 +23,8 @@ pub fn check(write: &Write<'_>, report: &mut Report) {
     let gate = scene.gates.iter().find(|gate| gate.uid == change.object.uid);
     let is_ended = (is_terminated && !was_terminated) || (change.is_deletion && gate.is_some_and(Gate::is_live));
     if let Some(gate) = gate.filter(|_| is_ended) {
-        let has_reason = gate.attempt != scene.attempt.number || scene.may_believe(|it| is_over(scene, it, gate));
+        let has_reason = gate.attempt != scene.attempt.number
+            || scene.may_believe(|it| is_over(scene, it, gate) || scene.may_be_aborted(it));
         report
             .require(Case::Termination, has_reason, || format!("the {:?} gate was ended without a reason", gate.post));
     }
@@ -57,7 +58,8 @@ fn is_earned(scene: &Scene, run: &AnalysisRun) -> bool {
         let passes = result.measurements.iter().filter(|it| it.phase == AnalysisPhase::Successful);
         let mut jobs = passes.filter_map(|it| scene.typed::<Job>(Kind::Job, it.metadata.get("job-name")?));
         result.failed <= limit(&metric.failure_limit).unwrap_or(0)
-            && result.inconclusive <= limit(&metric.inconclusive_limit).unwrap_or(0)
+            // The measurement that a termination cuts short is inconclusive.
+&& result.inconclusive <= limit(&metric.inconclusive_limit).unwrap_or(0) + i32::from(run.spec.terminate)
             && (run.spec.terminate
                 || (result.count >= limit(&metric.count).unwrap_or(1) && jobs.all(|it| it.is_complete)))
     })

@@ -29,12 +29,12 @@ pub fn check(write: &Write<'_>, report: &mut Report) {
 }
 
 /// Going back to a stable version that was kept at full size need not wait.
-fn is_quick_retreat(reading: &Reading, hash: &str) -> bool {
-    hash == reading.stable() && !reading.is_dynamic() && (reading.is_aborted() || reading.is_promoted())
+fn is_quick_retreat(scene: &Scene, reading: &Reading, hash: &str) -> bool {
+    hash == reading.stable() && !reading.is_dynamic() && (scene.may_be_aborted(reading) || reading.is_promoted())
 }
 
 fn check_rise(scene: &Scene, rise: &Rise<'_>, report: &mut Report) {
-    if scene.may_believe(|reading| is_quick_retreat(reading, rise.hash)) {
+    if scene.may_believe(|reading| is_quick_retreat(scene, reading, rise.hash)) {
         return;
     }
     let set = scene.sets.iter().find(|set| set.hash() == rise.hash);
@@ -56,7 +56,7 @@ fn check_move(scene: &Scene, moved: &ServiceMove<'_>, report: &mut Report) {
     let need = |reading: &Reading| {
         let is_primary = |role| reading.primary(role) == Some(moved.name);
         let is_restored = moved.from.is_none() && moved.to == reading.status().blue_green.active_selector;
-        if is_quick_retreat(reading, moved.to) && moved.from.is_some() {
+        if is_quick_retreat(scene, reading, moved.to) && moved.from.is_some() {
             0
         } else if is_primary(Role::Active) {
             if is_restored { 0 } else { reading.replicas() }

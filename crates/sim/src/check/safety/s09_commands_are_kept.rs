@@ -24,7 +24,10 @@ pub fn check_status(write: &Write<'_>, status: &StatusWrite<'_>, report: &mut Re
         report.require(Case::CommandCleared, is_moot || is_overruled, || "an abort was cleared".into());
     }
     if old.promote_full && !new.promote_full {
-        report.require(Case::CommandCleared, is_moot || (old.abort && new.abort), || "promoteFull was cleared".into());
+        // An abort clears it as it is recorded, whether a user or the progress deadline asked for that.
+        report.require(Case::CommandCleared, is_moot || (new.abort && old.aborted_at.is_none()), || {
+            "promoteFull was cleared".into()
+        });
     }
     if !old.abort && new.abort {
         let has_cause = scene.present_gates().any(Gate::has_failed) || reading.spec().progress_deadline_abort;

@@ -4,7 +4,7 @@ use tidegate_api::kind::Kind;
 use tidegate_api::rollout::{PauseReason, Rollout, RolloutStatus};
 use tidegate_api::time::Time;
 
-use super::{Post, Reading, Role, Scene};
+use super::{Gate, Post, Reading, Role, Scene};
 use crate::model::{Author, Change};
 
 /// Times are by the wall clock.
@@ -87,7 +87,8 @@ impl Scene {
                 attempt.paused_at.get_or_insert(now);
             }
         } else if pause_start(old).is_some() && pause_start(new).is_none() && !has_moved {
-            attempt.is_approved = true;
+            // One promotion releases one pause, and that of an inconclusive run comes first.
+            attempt.is_approved = old.pause_conditions.len() == 1;
         }
         if has_moved || old.pause_conditions != new.pause_conditions || old.phase != new.phase {
             attempt.stirred_at = now;
@@ -106,6 +107,13 @@ impl Scene {
         if author == Author::User && new.pause_conditions.len() < old.pause_conditions.len() {
             self.gates.iter_mut().for_each(|gate| gate.is_replaceable |= gate.is_inconclusive());
         }
+    }
+
+    /// Whether a retreat is allowed. It need not wait for the status to record a failure.
+    pub fn may_be_aborted(&self, reading: &Reading) -> bool {
+        let status = reading.status();
+        !reading.is_pending
+            && (status.abort || status.aborted_at.is_some() || self.present_gates().any(Gate::has_failed))
     }
 
     /// Whether the guarantees waive steps, pauses and analysis. Where timestamps leave doubt, they do.

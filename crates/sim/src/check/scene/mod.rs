@@ -44,6 +44,8 @@ pub struct Scene {
     pub sets: Vec<Set>,
     /// When a user last changed `replicas`, by the steady clock.
     pub scaled_at: Time,
+    /// When a disruption budget last refused an eviction, by the steady clock.
+    pub eviction_refused_at: Time,
     pods: Vec<Pod>,
     subject: Key,
     objects: BTreeMap<Key, Rc<Stored>>,
@@ -69,6 +71,7 @@ impl Scene {
             gates: Vec::new(),
             sets: Vec::new(),
             scaled_at: never,
+            eviction_refused_at: never,
             pods: Vec::new(),
             subject,
             objects: BTreeMap::new(),

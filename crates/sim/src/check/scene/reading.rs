@@ -113,8 +113,10 @@ impl Reading {
         self.stable().is_empty() || self.stable() == self.target
     }
 
+    /// Beyond doubt: a full promotion that follows a recorded abort overrules it.
     pub fn is_aborted(&self) -> bool {
-        !self.is_pending && self.status().abort && !self.is_promoted()
+        let status = self.status();
+        !self.is_pending && status.abort && !self.is_promoted() && !(status.promote_full && status.aborted_at.is_some())
     }
 
     pub fn is_promoted_fully(&self) -> bool {
