@@ -30,6 +30,7 @@ spec:
       - setCanaryScale: {replicas: 2}
       - pause: {duration: 3s}
       - setWeight: 10
+      - setWeight: 50
       - setCanaryScale: {matchTrafficWeight: true} # From here the pods follow the weight again.
       - setWeight: 75
       - pause: {duration: 3s}

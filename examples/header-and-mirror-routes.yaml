@@ -44,8 +44,8 @@ spec:
           match:
           - method: {exact: GET}
       - pause: {duration: 3s}
-      - setCanaryScale: {matchTrafficWeight: true}
       - setWeight: 50
+      - setCanaryScale: {matchTrafficWeight: true}
       - pause: {duration: 3s}
 ---
 apiVersion: v1

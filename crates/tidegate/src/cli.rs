@@ -13,6 +13,8 @@ pub enum Command {
     Controller(crate::controller::Options),
     /// Say what a Rollout is doing, what it waits for, and what would move it
     Explain(crate::explain::Options),
+    /// Play an update of your manifests in virtual time, without a cluster
+    Rehearse(crate::rehearse::Options),
 }
 
 impl Command {
@@ -20,6 +22,7 @@ impl Command {
         match self {
             Self::Controller(options) => crate::controller::run(options).await,
             Self::Explain(options) => crate::explain::run(options).await,
+            Self::Rehearse(options) => crate::rehearse::run(&options),
         }
     }
 }

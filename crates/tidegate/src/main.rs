@@ -3,6 +3,7 @@
 mod cli;
 mod controller;
 mod explain;
+mod rehearse;
 mod terminal;
 
 use std::process::ExitCode;

@@ -1,0 +1,273 @@
+//! Starts the update, acts as its users would, and writes down what happens until nothing more does.
+
+use std::time::Duration;
+
+use tidegate_api::kind::Kind;
+use tidegate_api::rollout::{Rollout, RolloutPhase};
+use tidegate_api::summary::ReplicaSet;
+use tidegate_api::time::Time;
+use tidegate_api::waiting::{Reason, Waiting};
+use tidegate_manifests::Fault;
+
+use crate::fates::{self, Fates};
+use crate::gates::{self, Endless};
+use crate::sample::{NEW_VERSION, Sample};
+use crate::scene::{Scene, is_fault};
+use crate::timeline::Timeline;
+use crate::{Outcome, Rehearsal, WhatIf};
+
+/// Bounds the time and the memory that a rehearsal takes.
+const MAX_MOMENTS: u32 = 100_000;
+const MAX_SWINGS: u32 = 50;
+/// Longer than any duration that a manifest can state.
+const FOREVER: Duration = Duration::from_secs(300 * 365 * 24 * 3600);
+
+struct Player<'a> {
+    scene: Scene<'a>,
+    what_if: &'a WhatIf,
+    fates: Fates,
+    timeline: Timeline,
+    start: Time,
+    old_hash: String,
+    changes_seen: usize,
+    step: Option<i32>,
+    swings: u32,
+    has_aborted: bool,
+    /// When a person will end the present manual pause.
+    approval_at: Option<Time>,
+    manual_pauses: usize,
+    /// For each pass of an analysis, the largest share until then.
+    passes: Vec<f64>,
+    end: Option<(Outcome, String, Duration)>,
+}
+
+pub fn update(mut scene: Scene<'_>, fates: Fates, what_if: &WhatIf) -> Result<Rehearsal, Vec<Fault>> {
+    fates::decree_for_pods(&mut scene, what_if);
+    // Stored times are whole seconds, so starting on one keeps the timeline's times round.
+    let to_next_second = scene.world.now().stored().plus_seconds(1).since(scene.world.now());
+    let start = scene.world.run_for(to_next_second).now();
+    let mut player = Player {
+        timeline: Timeline::new(is_steered(&scene.rollout), sample(&scene)),
+        old_hash: scene.world.rollout().map(|it| it.status.stable_rs.clone()).unwrap_or_default(),
+        changes_seen: scene.world.history().len(),
+        scene,
+        what_if,
+        fates,
+        start,
+        step: None,
+        swings: 0,
+        has_aborted: false,
+        approval_at: None,
+        manual_pauses: 0,
+        passes: Vec::new(),
+        end: None,
+    };
+    player.scene.world.edit_template(|template| template["metadata"]["annotations"][NEW_VERSION] = "new".into());
+    player.timeline.say(Duration::ZERO, "update starts");
+    player.run()?;
+    Ok(player.into_report())
+}
+
+fn is_steered(rollout: &Rollout) -> bool {
+    rollout.spec.strategy.canary.as_ref().is_none_or(|canary| canary.traffic_routing.is_some())
+}
+
+fn sample(scene: &Scene<'_>) -> Sample {
+    let live = scene.world.rollout().zip(scene.rollout.spec.selector.as_ref());
+    live.map(|(rollout, selector)| Sample::take(&scene.world, rollout, selector)).unwrap_or_default()
+}
+
+impl Player<'_> {
+    fn elapsed(&self) -> Duration {
+        self.scene.world.now().since(self.start)
+    }
+
+    fn say(&mut self, text: impl Into<String>) {
+        self.timeline.say(self.elapsed(), text);
+    }
+
+    fn wait(&self) -> Option<Waiting> {
+        Waiting::of(&self.scene.world.rollout()?.status).map(|(wait, _)| wait)
+    }
+
+    fn run(&mut self) -> Result<(), Vec<Fault>> {
+        for _ in 0..MAX_MOMENTS {
+            let is_busy = self.scene.world.next_activity().is_some();
+            if self.end.is_some() && !is_busy && !self.awaits_scale_down() {
+                return Ok(());
+            }
+            if let Some(wait) = self.wait().filter(|wait| is_fault(wait) && !is_busy && self.end.is_none()) {
+                return Err(self.scene.locate(&wait.text));
+            }
+            let next_action = self.next_action();
+            if next_action.is_none() && !is_busy && self.scene.world.next_timer().is_none() {
+                let wait = self.wait().map_or_else(|| "nothing more happens".to_owned(), |wait| wait.text);
+                self.finish(Outcome::NeverFinishes, wait);
+                return Ok(());
+            }
+            self.scene.world.step(next_action.unwrap_or(self.scene.world.now() + FOREVER));
+            self.observe();
+            self.judge();
+            if self.end.is_none() {
+                self.intervene();
+            }
+        }
+        let wait = self.wait().map(|wait| format!("; it was at: {}", wait.text)).unwrap_or_default();
+        self.finish(Outcome::NeverFinishes, format!("no end after the limit of {MAX_MOMENTS} events{wait}"));
+        Ok(())
+    }
+
+    fn awaits_scale_down(&self) -> bool {
+        let mut sets = self.scene.world.api().all(Kind::ReplicaSet).filter_map(|it| it.typed::<ReplicaSet>());
+        sets.any(|set| {
+            set.size > 0 && set.scale_down_deadline().is_some_and(|deadline| deadline > self.scene.world.now())
+        })
+    }
+
+    fn observe(&mut self) {
+        let changes = self.scene.world.history().get(self.changes_seen..).unwrap_or_default().to_vec();
+        self.changes_seen += changes.len();
+        if changes.iter().all(|change| matches!(change.key().kind, Kind::Pod | Kind::Job)) {
+            return;
+        }
+        for news in changes.iter().filter_map(gates::of) {
+            self.say(news.text);
+            self.passes.extend(news.is_pass.then_some(self.timeline.largest_percent()));
+        }
+        let status = self.scene.world.rollout().map(|rollout| &rollout.status);
+        let updating = status.filter(|status| status.current_pod_hash != self.old_hash && !status.abort);
+        if let Some(index) = updating.and_then(|status| status.current_step_index).filter(|_| self.end.is_none()) {
+            self.reach_step(index);
+        }
+        self.timeline.show(self.elapsed(), self.step, sample(&self.scene));
+    }
+
+    fn reach_step(&mut self, index: i32) {
+        let (at, steps) = (self.elapsed(), self.scene.rollout.spec.strategy.canary.iter().flat_map(|it| &it.steps));
+        let first = self.step.map_or(0, |step| step + 1);
+        for (number, step) in (0..).zip(steps).filter(|(number, _)| (first..=index).contains(number)) {
+            self.timeline.begin_step(at, number, step.to_string());
+        }
+        self.step = Some(index);
+        self.fates.step.set(index);
+    }
+
+    fn judge(&mut self) {
+        let Some(status) = self.scene.world.rollout().map(|it| &it.status).filter(|_| self.end.is_none()) else {
+            return;
+        };
+        let (outcome, message) = match status.phase {
+            RolloutPhase::Healthy if status.stable_rs != self.old_hash => (Outcome::Promoted, String::new()),
+            RolloutPhase::Degraded if status.abort => (Outcome::Aborted, status.message.clone()),
+            RolloutPhase::Degraded if status.message.starts_with("ProgressDeadlineExceeded") && self.is_stuck() => {
+                (Outcome::Stalled, status.message.clone())
+            }
+            _ => match gates::endless_experiment(&self.scene.world) {
+                Some(Endless::RequiredAnalysis(why)) if self.abort_at().is_none() => (Outcome::NeverFinishes, why),
+                _ => return,
+            },
+        };
+        self.finish(outcome, message);
+    }
+
+    /// Pods that are merely slower than the deadline still finish the update.
+    fn is_stuck(&self) -> bool {
+        self.what_if.pods_never_start && self.abort_at().is_none()
+    }
+
+    fn finish(&mut self, outcome: Outcome, message: String) {
+        if self.end.is_none() {
+            self.say(match outcome {
+                Outcome::Promoted => "promoted",
+                Outcome::Aborted => "aborted",
+                Outcome::Stalled => "progress deadline passes",
+                Outcome::NeverFinishes => "no way forward",
+            });
+            self.end = Some((outcome, message, self.elapsed()));
+        }
+    }
+
+    fn abort_at(&self) -> Option<Time> {
+        self.what_if.abort_after.filter(|_| !self.has_aborted).map(|after| self.start + after)
+    }
+
+    fn swing_at(&self) -> Option<Time> {
+        let autoscaler = self.what_if.autoscaler.filter(|_| self.swings < MAX_SWINGS)?;
+        Some(self.start + autoscaler.period.saturating_mul(self.swings + 1))
+    }
+
+    fn next_action(&self) -> Option<Time> {
+        [self.abort_at(), self.swing_at(), self.approval_at].into_iter().flatten().min().filter(|_| self.end.is_none())
+    }
+
+    fn intervene(&mut self) {
+        let now = self.scene.world.now();
+        let is_due = |time: Option<Time>| time.is_some_and(|time| time <= now);
+        if let Some(autoscaler) = self.what_if.autoscaler.filter(|_| is_due(self.swing_at())) {
+            let is_high = self.scene.world.rollout().is_some_and(|it| it.spec.replicas() >= autoscaler.max);
+            let replicas = if is_high { autoscaler.min } else { autoscaler.max };
+            self.swings += 1;
+            self.say(format!("autoscaler asks for {replicas}"));
+            self.scene.world.scale(replicas);
+        }
+        let is_at_step = self.what_if.abort_at_step.is_some_and(|step| self.step >= Some(step));
+        // An abort is of the update that the controller has seen, so it waits for that.
+        let has_begun = self.scene.world.rollout().is_some_and(|it| it.status.current_pod_hash != self.old_hash);
+        if !self.has_aborted && has_begun && (is_at_step || is_due(self.abort_at())) {
+            self.has_aborted = true;
+            self.timeline.close();
+            self.say("a user aborts");
+            self.scene.world.abort();
+        } else if is_due(self.approval_at) {
+            self.approval_at = None;
+            self.timeline.close();
+            self.say("a user promotes");
+            self.scene.world.promote();
+        } else if self.approval_at.is_none() && self.needs_a_person() {
+            self.manual_pauses += 1;
+            self.say("MANUAL PAUSE");
+            self.approval_at = Some(now + self.what_if.approval);
+        }
+    }
+
+    /// Asked only at rest, so that a wait which a promotion has just ended is not taken for a new one.
+    fn needs_a_person(&mut self) -> bool {
+        let is_paused = self.scene.world.rollout().is_some_and(|it| !it.status.pause_conditions.is_empty());
+        let is_manual = self.wait().is_some_and(|wait| matches!(wait.reason, Reason::Approval | Reason::Inconclusive));
+        let is_endless = matches!(gates::endless_experiment(&self.scene.world), Some(Endless::ByDesign));
+        let soon = self.scene.world.now().plus_seconds(1);
+        ((is_paused && is_manual) || is_endless) && self.scene.world.next_activity().is_none_or(|next| next > soon)
+    }
+
+    fn into_report(self) -> Rehearsal {
+        let (outcome, message, duration) = self.end.unwrap_or((Outcome::NeverFinishes, String::new(), Duration::ZERO));
+        let Scene { world, rollout, stand_ins, notes, mut warnings, .. } = self.scene;
+        for event in world.events().iter().map(|said| &said.what).filter(|event| event.is_warning) {
+            let is_told = outcome != Outcome::Promoted || warnings.iter().any(|it| it.contains(&event.message));
+            warnings.extend((!is_told).then(|| event.message.clone()));
+        }
+        if outcome == Outcome::Promoted && !self.what_if.failing.is_empty() {
+            warnings.push("the failing analysis did not stop the update".into());
+        }
+        let verified = self.passes.last().copied().filter(|_| outcome == Outcome::Promoted);
+        Rehearsal {
+            strategy: if rollout.spec.strategy.canary.is_some() { "canary" } else { "blueGreen" },
+            is_steered: is_steered(&rollout),
+            replicas: rollout.spec.replicas(),
+            steps: rollout.spec.strategy.canary.as_ref().map_or(0, |canary| canary.steps.len()),
+            rollout: rollout.metadata.name,
+            namespace: rollout.metadata.namespace,
+            stand_ins,
+            notes,
+            warnings,
+            outcome,
+            message,
+            duration_seconds: duration.as_secs(),
+            manual_pauses: self.manual_pauses,
+            peak_pods: self.timeline.peak_pods,
+            largest_unverified_percent: verified.unwrap_or(self.timeline.largest_percent()),
+            analyses_passed: self.passes.len(),
+            timeline: self.timeline.rows,
+        }
+    }
+}

@@ -1,0 +1,237 @@
+//! The cluster before the update: the Rollout, what it names, and a healthy old version.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tidegate_api::kind::{Key, Kind};
+use tidegate_api::names;
+use tidegate_api::rollout::{Rollout, RolloutPhase};
+use tidegate_api::validation::{self, FieldError};
+use tidegate_api::waiting::{Reason, Waiting};
+use tidegate_core::routers;
+use tidegate_manifests::{Fault, Manifest, check_schema};
+use tidegate_sim::world::{World, kind_of};
+
+use crate::sample::with_view;
+use crate::{MAX_PODS, WhatIf, stand_ins};
+
+pub struct Scene<'a> {
+    pub world: World,
+    pub manifest: &'a Manifest,
+    /// With its `workloadRef` resolved, once the stand-ins are there.
+    pub rollout: Rollout,
+    /// The objects of the files, by where they would be applied. The last of a name counts.
+    pub files: BTreeMap<Key, &'a Manifest>,
+    /// The metrics that each name in a what-if stands for.
+    pub analyses: BTreeMap<String, BTreeSet<String>>,
+    pub stand_ins: Vec<String>,
+    pub notes: Vec<String>,
+    pub warnings: Vec<String>,
+    pub faults: Vec<Fault>,
+}
+
+impl<'a> Scene<'a> {
+    pub fn set(manifest: &'a Manifest, manifests: &'a [Manifest], what_if: &WhatIf) -> Result<Self, Vec<Fault>> {
+        let faults = check_schema(manifest);
+        if !faults.is_empty() {
+            return Err(faults);
+        }
+        let namespace = manifest.namespace().unwrap_or("default");
+        let mut value = as_new(manifest, namespace);
+        let rollout = Rollout::deserialize(&value).map_err(|error| vec![manifest.fault("spec", error.to_string())])?;
+        let key_of =
+            |it: &Manifest| Some(Key::new(kind_of(&it.value)?, it.namespace().unwrap_or(namespace), it.name()));
+        let mut scene = Self {
+            world: World::default(),
+            manifest,
+            rollout,
+            files: manifests.iter().filter_map(|manifest| Some((key_of(manifest)?, manifest))).collect(),
+            analyses: BTreeMap::new(),
+            stand_ins: Vec::new(),
+            notes: Vec::new(),
+            warnings: manifest.repeated_keys().iter().map(ToString::to_string).collect(),
+            faults,
+        };
+        scene.adapt(&mut value["spec"], manifests, what_if);
+        stand_ins::workload(&mut scene);
+        scene.validate();
+        scene.take_faults()?;
+        stand_ins::everything_else(&mut scene, what_if);
+        scene.world.settings.instance_id = scene.rollout.metadata.label(names::INSTANCE_ID).unwrap_or_default().into();
+        if let Err(failure) = scene.world.apply(value) {
+            scene.faults.push(manifest.fault("metadata", failure.message));
+        }
+        scene.take_faults().map(|()| scene)
+    }
+
+    fn take_faults(&mut self) -> Result<(), Vec<Fault>> {
+        if self.faults.is_empty() { Ok(()) } else { Err(std::mem::take(&mut self.faults)) }
+    }
+
+    /// Settles the replica count, and leaves out the two fields that are commands and no part of an update.
+    fn adapt(&mut self, spec: &mut Value, manifests: &[Manifest], what_if: &WhatIf) {
+        let Some(spec) = spec.as_object_mut() else { return };
+        for field in ["paused", "restartAt"] {
+            if spec.remove(field).is_some_and(|value| !value.is_null() && value != false) {
+                self.notes.push(format!("spec.{field} is left out"));
+            }
+        }
+        let targets_it = |it: &&Manifest| {
+            let target = &it.value["spec"]["scaleTargetRef"];
+            it.kind() == "HorizontalPodAutoscaler"
+                && target["kind"] == "Rollout"
+                && target["name"] == self.manifest.name()
+        };
+        let mut replicas = what_if.replicas.or(self.rollout.spec.replicas).or(what_if.autoscaler.map(|it| it.min));
+        if let Some(autoscaler) = manifests.iter().find(targets_it).filter(|_| replicas.is_none()) {
+            replicas = Some(i32::deserialize(&autoscaler.value["spec"]["minReplicas"]).unwrap_or(1));
+            self.notes
+                .push(format!("the replica count is the minimum of HorizontalPodAutoscaler/{}", autoscaler.name()));
+        }
+        self.rollout.spec.replicas = replicas.or(Some(1));
+        spec.insert("replicas".into(), json!(self.rollout.spec.replicas));
+    }
+
+    fn validate(&mut self) {
+        let (spec, manifest) = (&self.rollout.spec, self.manifest);
+        let locate = |error: FieldError| manifest.fault(&error.path, error.message);
+        let mut written = self.rollout.clone();
+        if manifest.value["spec"]["template"].is_null() {
+            written.spec.template = None;
+        }
+        let errors = validation::validate(&written, spec.template.as_ref(), spec.selector.as_ref());
+        self.faults.extend(errors.into_iter().map(locate));
+        self.warnings.extend(validation::warnings(&written).into_iter().map(|warning| locate(warning).to_string()));
+        let too_many = pod_counts(&self.rollout).into_iter().filter(|(_, count)| *count > MAX_PODS);
+        let message =
+            format!("a rehearsal models at most {MAX_PODS} pods of a version; try --replicas, or a smaller count");
+        self.faults.extend(too_many.map(|(path, _)| manifest.fault(&path, message.clone())));
+    }
+
+    pub fn key(&self, kind: Kind, name: &str) -> Key {
+        Key::new(kind, &self.rollout.metadata.namespace, name)
+    }
+
+    /// Puts an object into the cluster: the one from the files, or else a stand-in with this content.
+    pub fn need(&mut self, key: &Key, stand_in: impl FnOnce() -> Value) {
+        if key.name.is_empty() || self.world.api().get(key).is_some() {
+            return;
+        }
+        let Some(manifest) = self.files.get(key).copied() else {
+            self.stand_ins.push(key.to_string());
+            return self.invent(key, stand_in());
+        };
+        let mut faults = check_schema(manifest);
+        if faults.is_empty() {
+            let refusal = self.world.apply(as_new(manifest, &key.namespace)).err();
+            faults.extend(refusal.map(|failure| manifest.fault("", failure.message)));
+        }
+        self.warnings.extend(manifest.repeated_keys().iter().map(ToString::to_string));
+        faults.retain(|fault| !self.faults.contains(fault));
+        self.faults.extend(faults);
+    }
+
+    pub fn invent(&mut self, key: &Key, mut content: Value) {
+        content["apiVersion"] = key.kind.resource().api_version().into();
+        content["kind"] = key.kind.name().into();
+        content["metadata"]["name"] = key.name.as_str().into();
+        content["metadata"]["namespace"] = key.namespace.as_str().into();
+        if let Err(failure) = self.world.apply(content) {
+            self.faults.push(self.manifest.fault(&path_to(&self.manifest.value["spec"], &key.name), failure.message));
+        }
+    }
+
+    /// Runs the first deploy, which skips every step.
+    pub fn deploy(&mut self) -> Result<(), Vec<Fault>> {
+        let is_healthy = |world: &World| world.rollout().is_some_and(|it| it.status.phase == RolloutPhase::Healthy);
+        let warm_up = Duration::from_secs(self.rollout.spec.min_ready_seconds.unsigned_abs().into());
+        self.world.run_within(warm_up + Duration::from_secs(120), is_healthy);
+        self.world.settle();
+        let wait = self.world.rollout().and_then(|rollout| Waiting::of(&rollout.status)).map(|(wait, _)| wait);
+        match wait {
+            Some(wait) if is_fault(&wait) || !is_healthy(&self.world) => Err(self.locate(&wait.text)),
+            None if !is_healthy(&self.world) => Err(self.locate("the first version does not become healthy")),
+            _ => Ok(()),
+        }
+    }
+
+    /// Finds the field that one of the controller's complaints is about.
+    pub fn locate(&self, complaint: &str) -> Vec<Fault> {
+        let of_routers: Vec<FieldError> = with_view(&self.world, |view| {
+            let routers = self.world.rollout().map(|rollout| routers::of(view, rollout)).unwrap_or_default();
+            routers.iter().flat_map(|router| router.survey().faults.clone()).collect()
+        });
+        if !of_routers.is_empty() {
+            return of_routers.into_iter().map(|error| self.manifest.fault(&error.path, error.message)).collect();
+        }
+        let field = complaint.find("spec.").and_then(|start| complaint.get(start..)?.split_once(": "));
+        let (path, message) = field.filter(|(path, _)| !path.contains(' ')).unwrap_or(("spec", complaint));
+        vec![self.manifest.fault(path, message)]
+    }
+}
+
+/// Whether only an edit of the files can end this wait.
+pub fn is_fault(wait: &Waiting) -> bool {
+    matches!(wait.reason, Reason::InvalidSpec | Reason::SelectorMismatch)
+}
+
+/// A manifest that was exported from a cluster loses what that cluster and its controller added.
+fn as_new(manifest: &Manifest, namespace: &str) -> Value {
+    let mut value = manifest.value.clone();
+    let written = &manifest.value["metadata"];
+    let mut annotations = written["annotations"].as_object().cloned().unwrap_or_default();
+    annotations.retain(|key, _| ![names::REVISION, names::MANAGED_BY, names::LAST_APPLIED].contains(&key.as_str()));
+    value["metadata"] = json!({"name": manifest.name(), "namespace": namespace, "labels": written["labels"], "annotations": annotations});
+    if let Some(fields) = value.as_object_mut() {
+        fields.remove("status");
+    }
+    if let Some(selector) = value.pointer_mut("/spec/selector").and_then(Value::as_object_mut) {
+        selector.remove(names::HASH_LABEL);
+    }
+    drop_nulls(&mut value);
+    value
+}
+
+fn drop_nulls(value: &mut Value) {
+    match value {
+        Value::Object(fields) => {
+            fields.retain(|_, field| !field.is_null());
+            fields.values_mut().for_each(drop_nulls);
+        }
+        Value::Array(items) => items.iter_mut().for_each(drop_nulls),
+        _ => {}
+    }
+}
+
+/// The first field of the spec that holds this name.
+fn path_to(spec: &Value, name: &str) -> String {
+    fn search(value: &Value, name: &str) -> Option<String> {
+        match value {
+            Value::Object(fields) => fields.iter().find_map(|(key, it)| Some(format!(".{key}{}", search(it, name)?))),
+            Value::Array(items) => {
+                items.iter().enumerate().find_map(|(i, it)| Some(format!("[{i}]{}", search(it, name)?)))
+            }
+            other => (other == name).then(String::new),
+        }
+    }
+    format!("spec{}", search(spec, name).unwrap_or_default())
+}
+
+fn pod_counts(rollout: &Rollout) -> Vec<(String, i32)> {
+    let mut counts = vec![("spec.replicas".to_owned(), rollout.spec.replicas())];
+    let preview = rollout.spec.strategy.blue_green.as_ref().and_then(|it| it.preview_replica_count);
+    counts.extend(preview.map(|count| ("spec.strategy.blueGreen.previewReplicaCount".to_owned(), count)));
+    let Some(canary) = &rollout.spec.strategy.canary else { return counts };
+    for (index, step) in canary.steps.iter().enumerate() {
+        let templates = step.experiment.iter().flat_map(|experiment| &experiment.templates);
+        let of_experiment = templates.map(|template| template.replicas.unwrap_or(1)).fold(0, i32::saturating_add);
+        let of_scale = step.set_canary_scale.as_ref().map_or(0, |scale| {
+            let weighted = scale.weight.unwrap_or(0).saturating_mul(rollout.spec.replicas()) / canary.max_weight();
+            scale.replicas.unwrap_or(0).max(weighted)
+        });
+        counts.push((format!("spec.strategy.canary.steps[{index}]"), of_experiment.max(of_scale)));
+    }
+    counts
+}
