@@ -95,6 +95,11 @@ fn explain(file: &str, text: &str, lines_before: usize, error: &Error) -> Fault 
     if source.contains(": {{") || source.contains("- {{") {
         return fault("a value that starts with {{ needs quotes around it".into());
     }
+    // The parser stumbles only on the line after.
+    let mut nearby = (1..).zip(text.lines()).take(line.unwrap_or(0)).skip(line.unwrap_or(0).saturating_sub(2));
+    if let Some((line, _)) = nearby.find(|(_, source)| source.contains('\u{a0}')) {
+        return Fault::in_file(file, Some(line), "has a no-break space (U+00A0), which YAML does not take for a space");
+    }
     fault(format!("cannot be read as YAML or JSON: {}", said.chars().take(300).collect::<String>()))
 }
 

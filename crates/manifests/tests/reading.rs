@@ -123,6 +123,7 @@ fn broken_text_names_its_line() {
     assert!(refusal(&ROLLOUT.replace("  replicas", "\treplicas")).starts_with("web.yaml:8: "));
     assert!(refusal(&ROLLOUT.replace("  replicas", "\0")).starts_with("web.yaml:8: "));
     assert_eq!(refusal("\nname: web"), "web.yaml:2: kind: is missing, so this is no Kubernetes object");
+    assert!(refusal(&ROLLOUT.replace("kind: ", "kind:\u{a0}")).starts_with("web.yaml:2: has a no-break space"));
     assert_eq!(parse("a", b"a: 1\nb: \xe9").unwrap_err().line, Some(2));
 }
 

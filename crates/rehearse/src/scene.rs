@@ -61,7 +61,7 @@ impl<'a> Scene<'a> {
         stand_ins::everything_else(&mut scene, what_if);
         scene.world.settings.instance_id = scene.rollout.metadata.label(names::INSTANCE_ID).unwrap_or_default().into();
         if let Err(failure) = scene.world.apply(value) {
-            scene.faults.push(manifest.fault("metadata", failure.message));
+            scene.faults.push(refused(manifest, &failure.message));
         }
         scene.take_faults().map(|()| scene)
     }
@@ -126,7 +126,7 @@ impl<'a> Scene<'a> {
         let mut faults = check_schema(manifest);
         if faults.is_empty() {
             let refusal = self.world.apply(as_new(manifest, &key.namespace)).err();
-            faults.extend(refusal.map(|failure| manifest.fault("", failure.message)));
+            faults.extend(refusal.map(|failure| refused(manifest, &failure.message)));
         }
         self.warnings.extend(manifest.repeated_keys().iter().map(ToString::to_string));
         faults.retain(|fault| !self.faults.contains(fault));
@@ -175,6 +175,13 @@ impl<'a> Scene<'a> {
 /// Whether only an edit of the files can end this wait.
 pub fn is_fault(wait: &Waiting) -> bool {
     matches!(wait.reason, Reason::InvalidSpec | Reason::SelectorMismatch)
+}
+
+/// From the API server's words: `Service "A" is invalid: metadata.name: must be ...`.
+fn refused(manifest: &Manifest, message: &str) -> Fault {
+    let field = message.rsplit_once(" is invalid: ").and_then(|(_, cause)| cause.split_once(": "));
+    let (path, message) = field.unwrap_or(("", message));
+    manifest.fault(path, message)
 }
 
 /// A manifest that was exported from a cluster loses what that cluster and its controller added.

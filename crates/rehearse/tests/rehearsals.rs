@@ -188,7 +188,9 @@ fn pods_that_never_start_get_no_traffic_and_stall_or_abort_at_the_deadline() {
         let mut spec = nginx(json!([{"setWeight": 10}]));
         spec["progressDeadlineAbort"] = aborts.into();
         let rehearsal = play(&files(spec, &[]), &WhatIf { pods_never_start: true, ..WhatIf::default() }).unwrap();
-        assert_eq!((rehearsal.outcome, rehearsal.duration_seconds, shares(&rehearsal)), (outcome, 600, vec![0.0]));
+        assert_eq!((rehearsal.outcome, shares(&rehearsal)), (outcome, vec![0.0]));
+        // The stored deadline is rounded up to a whole second.
+        assert!((600..=601).contains(&rehearsal.duration_seconds), "{}", rehearsal.duration_seconds);
     }
 }
 

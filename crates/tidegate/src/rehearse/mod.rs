@@ -3,7 +3,7 @@
 mod options;
 mod text;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{ErrorKind, Write};
 
 use anyhow::{anyhow, bail};
@@ -43,7 +43,11 @@ fn choose<'a>(manifests: &'a [Manifest], options: &Options) -> anyhow::Result<Ve
     let by_name = |manifest: &'a Manifest| ((manifest.name(), manifest.namespace().unwrap_or("default")), manifest);
     let all: BTreeMap<_, _> = manifests.iter().filter(|manifest| is_rollout(manifest)).map(by_name).collect();
     if all.is_empty() {
-        bail!("there is no argoproj.io Rollout among the {} objects that were read", manifests.len());
+        let kinds: BTreeSet<&str> = manifests.iter().map(Manifest::kind).collect();
+        let kinds: Vec<String> = kinds.into_iter().take(20).map(|kind| format!("{kind:?}")).collect();
+        let found =
+            if kinds.is_empty() { "no objects".to_owned() } else { format!("only the kinds {}", kinds.join(", ")) };
+        bail!("there is no Rollout of argoproj.io; the input has {found}");
     }
     let names = all.keys().take(20).map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
     let is_chosen = |manifest: &&Manifest| options.rollout.as_ref().is_none_or(|name| manifest.name() == name);
