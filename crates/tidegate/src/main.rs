@@ -2,6 +2,7 @@
 
 mod cli;
 mod controller;
+mod demo;
 mod explain;
 mod rehearse;
 mod terminal;

@@ -25,6 +25,7 @@ pub(super) async fn fetch(asset: &Asset, mirror: Option<&str>, bin: &Path) -> Re
     };
     let (url, checksums_url) = (format!("{folder}/{}", asset.file), format!("{folder}/{}", asset.checksums));
     // It fails only if a provider is installed already.
+    #[expect(deprecated, reason = "ring is the workspace's one crypto provider")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let client = reqwest::Client::builder().connect_timeout(SILENCE_LIMIT).read_timeout(SILENCE_LIMIT).build()?;
 
