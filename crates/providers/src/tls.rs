@@ -13,6 +13,7 @@ use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, Error, RootC
 const SYSTEM_DIRECTORY: &str = "/etc/ssl/certs";
 
 pub fn config(accepts_any_certificate: bool) -> Result<ClientConfig, Error> {
+    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but it is the provider of the whole binary")]
     let provider = rustls::crypto::ring::default_provider();
     let verifier = Verifier { algorithms: provider.signature_verification_algorithms, accepts_any_certificate };
     let builder = ClientConfig::builder_with_provider(provider.into()).with_safe_default_protocol_versions()?;

@@ -9,13 +9,14 @@ use super::secrets;
 use crate::call::{Answer, Query};
 use crate::plan::Plan;
 
-fn call_id(result: &MetricResult) -> String {
-    format!("{}/{}", result.name, measuring::number(result))
+/// The uid keeps a reply from reaching a new run of the same name.
+fn call_id(run: &AnalysisRun, result: &MetricResult) -> String {
+    format!("{}/{}/{}", result.name, measuring::number(result), run.metadata.uid)
 }
 
 /// The next measurement, if its reply is in.
-pub fn observe(plan: &mut Plan<'_>, result: &MetricResult) -> Option<Measurement> {
-    let call = plan.call(&call_id(result))?;
+pub fn observe(plan: &mut Plan<'_>, run: &AnalysisRun, result: &MetricResult) -> Option<Measurement> {
+    let call = plan.call(&call_id(run, result))?;
     let reply = call.reply.as_ref()?;
     let measurement = match &reply.answer {
         Ok(Answer::Measurement(measurement)) if measurement.phase.is_finished() => (**measurement).clone(),
@@ -26,7 +27,7 @@ pub fn observe(plan: &mut Plan<'_>, result: &MetricResult) -> Option<Measurement
 }
 
 pub fn start(plan: &mut Plan<'_>, run: &AnalysisRun, check: &Check<'_>, result: &MetricResult) -> Result<(), Obstacle> {
-    let id = call_id(result);
+    let id = call_id(run, result);
     if plan.view.source.call(&id).is_none() {
         let (metric, secrets) = secrets::fill_in(plan, run, check)?;
         plan.start_call(&id, Query::Measure { metric: Box::new(metric), secrets });

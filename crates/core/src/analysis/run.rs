@@ -111,7 +111,7 @@ impl Pass<'_> {
         let observed = match measuring::under_way(result) {
             _ if result.phase.is_finished() => return,
             Some(measurement) => job::observe(plan, self.run, check, measurement).map(Some),
-            None => Ok(query::observe(plan, result)),
+            None => Ok(query::observe(plan, self.run, result)),
         };
         self.take(plan, result, observed);
     }

@@ -67,7 +67,7 @@ impl<'a> Reader<'a> {
     }
 
     fn field(&mut self, is_in_filter: bool) -> Step {
-        let is_plain = |c| !" \t\r\n.,[]$@{}\\".contains(c) && !(is_in_filter && "!<>=)".contains(c));
+        let is_plain = |c| !(" \t\r\n.,[]$@{}\\".contains(c) || is_in_filter && "!<>=)".contains(c));
         let mut name = self.take_while(is_plain).to_owned();
         if name == "*" {
             return Step::Children;

@@ -18,6 +18,7 @@ async fn server(name: &str, is_ca: bool, last_year: i32) -> (Server, String) {
     parameters.not_after = rcgen::date_time_ymd(last_year, 1, 1);
     parameters.distinguished_name.push(rcgen::DnType::CommonName, format!("{name} {is_ca} {last_year}"));
     let certificate = parameters.self_signed(&key).unwrap();
+    #[allow(deprecated, reason = "ring is the provider of the whole binary")]
     let builder = ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into());
     let builder = builder.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
     let key = PrivatePkcs8KeyDer::from(key.serialize_der()).into();

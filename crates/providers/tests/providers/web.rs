@@ -60,7 +60,8 @@ async fn the_request_is_sent_as_written() {
 
 #[tokio::test]
 async fn a_server_that_misbehaves_gives_an_error_that_names_the_cause() {
-    let cases: [(fn() -> Reply, &str); 8] = [
+    type Behaviour = fn() -> Reply;
+    let cases: [(Behaviour, &str); 8] = [
         (|| Reply::Body(503, "true".into()), "non 2xx response code: 503"),
         (|| Reply::Stall(""), "timeout of 1s"),
         (|| Reply::Stall("HTTP/1.1 200 OK\r\ncontent-length: 9\r\n\r\n{"), "timeout of 1s"),

@@ -9,6 +9,10 @@ use crate::call::Query;
 use crate::step::Failure;
 use crate::testing::key;
 
+fn call(number: u32) -> String {
+    format!("web/{number}/{UID}")
+}
+
 fn asked(story: &Story) -> (&Metric, &[String]) {
     match &story.cluster.calls.values().next().unwrap().0 {
         Query::Measure { metric, secrets } => (metric, secrets),
@@ -45,7 +49,7 @@ fn a_tiny_interval_does_not_spin() {
 fn a_reply_survives_a_lost_status_write_and_counts_once() {
     let mut story = Story::of(web(json!({"interval": "5s"})));
     story.settle();
-    story.cluster.reply("web/1", Err("no route".into()));
+    story.cluster.reply(&call(1), Err("no route".into()));
     story.cluster.failing.insert(story.run.clone(), Failure::new(409, "conflict"));
     story.pass();
     story.cluster.failing.clear();
@@ -61,10 +65,20 @@ fn a_call_is_not_repeated_while_under_way_but_is_after_a_restart() {
     let started_at = story.cluster.now;
     story.cluster.advance(3);
     story.settle();
-    assert_eq!(story.cluster.calls["web/1"].1.started_at, started_at);
+    assert_eq!(story.cluster.calls[&call(1)].1.started_at, started_at);
     story.cluster.calls.clear();
     story.settle();
-    assert_eq!(story.cluster.calls["web/1"].1.started_at, story.cluster.now);
+    assert_eq!(story.cluster.calls[&call(1)].1.started_at, story.cluster.now);
+}
+
+#[test]
+fn a_reply_does_not_reach_a_new_run_of_the_same_name() {
+    let mut story = Story::of(web(json!({})));
+    story.settle();
+    story.cluster.reply(&call(1), Err("late".into()));
+    story.cluster.merge(&story.run, json!({"metadata": {"uid": "another"}, "status": null}));
+    story.settle();
+    assert_eq!(story.result().measurements, []);
 }
 
 #[test]
@@ -76,7 +90,7 @@ fn only_the_latest_measurements_are_kept_and_long_values_are_cut() {
     }
     story.settle();
     let long = Measurement { phase: Successful, value: "é".repeat(5000), ..Measurement::default() };
-    story.cluster.reply("web/6", Ok(Answer::Measurement(Box::new(long))));
+    story.cluster.reply(&call(6), Ok(Answer::Measurement(Box::new(long))));
     story.settle();
     assert_eq!((story.result().count, story.result().measurements.len()), (6, 3));
     assert!(story.last().value.len() <= 2048 && story.last().value.ends_with("é..."));
