@@ -6,6 +6,7 @@ use super::document::Document;
 use super::json::Json;
 use super::surveyor::invalid;
 
+pub const CLASS: &str = "kubernetes.io/ingress.class";
 pub const PATHS: &[&str] = &["http", "paths"];
 
 pub fn backend(path: &Value) -> &str {

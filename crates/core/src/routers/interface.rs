@@ -100,10 +100,33 @@ pub enum Route<'a> {
     Mirror(&'a SetMirrorRoute),
 }
 
+impl<'a> Route<'a> {
+    pub fn name(self) -> &'a str {
+        match self {
+            Self::Header(route) => &route.name,
+            Self::Mirror(route) => &route.name,
+        }
+    }
+
+    pub fn header(self) -> Option<&'a SetHeaderRoute> {
+        if let Self::Header(route) = self { Some(route) } else { None }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Verification {
     Unsupported,
     Verified,
     /// With what is missing, in words that stay the same while nothing changes.
     Unverified(String),
+}
+
+impl Verification {
+    /// Of two things that must both hold: the first objection, or else whether either could be verified.
+    pub fn and(self, other: Self) -> Self {
+        match (self, other) {
+            (first @ Self::Unverified(_), _) | (first, Self::Unsupported) => first,
+            (_, second) => second,
+        }
+    }
 }

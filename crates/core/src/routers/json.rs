@@ -1,12 +1,15 @@
 //! Reading and editing JSON of any shape. `Value`'s own mutable indexing panics on the wrong one.
 
 use serde_json::{Map, Value};
+use tidegate_api::meta::Labels;
 
 pub trait Json {
     /// Empty unless it is a string.
     fn text(&self) -> &str;
     /// Empty unless it is a list.
     fn items(&self) -> &[Value];
+    /// The members that are strings.
+    fn labels(&self) -> Labels;
     /// The list at a path of member names, if there is one.
     fn list_mut(&mut self, path: &[&str]) -> Option<&mut Vec<Value>>;
     /// Sets a member, and makes objects of whatever is on the way to it.
@@ -40,6 +43,11 @@ impl Json for Value {
 
     fn items(&self) -> &[Value] {
         self.as_array().map(Vec::as_slice).unwrap_or_default()
+    }
+
+    fn labels(&self) -> Labels {
+        let members = self.as_object().into_iter().flatten();
+        members.filter_map(|(key, value)| Some((key.clone(), value.as_str()?.to_owned()))).collect()
     }
 
     fn list_mut(&mut self, path: &[&str]) -> Option<&mut Vec<Value>> {

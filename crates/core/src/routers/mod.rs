@@ -1,18 +1,35 @@
 //! Traffic routers: each turns an intent into patches of its own kind of object.
+//!
+//! A router reads its objects as `Document`s, reports on them through a `Surveyor`, and edits copies of their JSON.
+//! `claims` records on a user's object what an update has added to it.
 
+mod alb;
+mod ambassador;
+mod apisix;
+mod app_mesh;
+mod backends;
+mod claims;
 mod document;
+mod gateway;
+mod header_match;
 mod ingress;
 mod interface;
+mod istio;
 mod json;
 mod nginx;
+mod release;
+mod smi;
 mod subject;
 mod surveyor;
+mod traefik;
 
-use tidegate_api::kind::{Key, Kind};
+use tidegate_api::kind::Kind;
 use tidegate_api::rollout::Rollout;
 use tidegate_api::summary::{RawObject, Service};
 
+pub use self::claims::ANNOTATION as IN_PROGRESS_ANNOTATION;
 pub use self::interface::*;
+pub use self::release::{managers, names, release};
 use self::subject::Subject;
 use crate::patch;
 use crate::plan::{Pending, Plan};
@@ -21,40 +38,44 @@ use crate::view::View;
 
 /// The routers that a Rollout configures.
 pub fn of<'a>(view: View<'a>, rollout: &'a Rollout) -> Vec<Box<dyn Router + 'a>> {
-    let mut routers: Vec<Box<dyn Router + 'a>> = Vec::new();
-    let Some(subject) = Subject::of(rollout) else { return routers };
-    if let Some(config) = &subject.routing.nginx {
-        routers.push(Box::new(nginx::Nginx::read(view, subject, config)));
+    fn boxed<'a>(router: impl Router + 'a) -> Box<dyn Router + 'a> {
+        Box::new(router)
     }
-    routers
+    let Some(subject) = Subject::of(rollout) else { return Vec::new() };
+    let routing = subject.routing;
+    let apisix_route = routing.apisix.as_ref().and_then(|apisix| apisix.route.as_ref());
+    let routers = [
+        routing.istio.as_ref().map(|config| boxed(istio::Istio::read(view, subject, config))),
+        routing.nginx.as_ref().map(|config| boxed(nginx::Nginx::read(view, subject, config))),
+        routing.alb.as_ref().map(|config| boxed(alb::Alb::read(view, subject, config))),
+        routing.smi.as_ref().map(|config| boxed(smi::Smi::read(view, subject, config))),
+        routing.ambassador.as_ref().map(|config| boxed(ambassador::Ambassador::read(view, subject, config))),
+        routing.app_mesh.as_ref().map(|config| boxed(app_mesh::AppMesh::read(view, subject, config))),
+        routing.traefik.as_ref().map(|config| boxed(traefik::Traefik::read(view, subject, config))),
+        apisix_route.map(|config| boxed(apisix::Apisix::read(view, subject, config))),
+        gateway::Config::of(subject).map(|config| boxed(gateway::Gateway::read(view, subject, config))),
+    ];
+    routers.into_iter().flatten().collect()
 }
 
 /// Removes routing objects that a Rollout created and no longer asks for.
 pub fn remove_abandoned(view: View<'_>, rollout: &Rollout) -> Vec<Step> {
-    let is_wanted = |name: &str| {
-        Subject::of(rollout).is_some_and(|subject| {
-            let mut stable = subject.routing.nginx.iter().flat_map(|config| nginx::stable_ingresses(config));
-            stable.any(|(_, stable)| nginx::canary_ingress(subject, stable) == name)
-        })
-    };
-    let owned = view.controlled_by::<RawObject>(Kind::Ingress, &rollout.metadata);
-    let abandoned = owned.into_iter().filter(|ingress| !is_wanted(&ingress.metadata.name));
-    abandoned.filter_map(|ingress| patch::delete(Kind::Ingress, &ingress.metadata)).collect()
-}
-
-/// The Rollouts that a user's routing object says it is managed by.
-pub fn managers(_key: &Key, _object: &RawObject) -> Vec<String> {
-    Vec::new()
-}
-
-/// Whether a Rollout's spec names this routing object.
-pub fn names(_rollout: &Rollout, _key: &Key) -> bool {
-    false
-}
-
-/// Takes from a user's routing object what was put there for a Rollout that no longer names it.
-pub fn release(_key: &Key, _object: &RawObject, _rollout_name: &str) -> Option<Step> {
-    None
+    type Wants = fn(Subject<'_>, &str) -> bool;
+    let kinds: [(Kind, Wants); 4] = [
+        (Kind::Ingress, nginx::wants),
+        (Kind::TrafficSplit, smi::wants),
+        (Kind::Mapping, ambassador::wants),
+        // While the router is there, it removes header routes itself.
+        (Kind::ApisixRoute, |subject, _| subject.routing.apisix.is_some()),
+    ];
+    let subject = Subject::of(rollout);
+    let mut steps = Vec::new();
+    for (kind, wants) in kinds {
+        let owned = view.controlled_by::<RawObject>(kind, &rollout.metadata).into_iter().map(|object| &object.metadata);
+        let abandoned = owned.filter(|metadata| !subject.is_some_and(|subject| wants(subject, &metadata.name)));
+        steps.extend(abandoned.filter_map(|metadata| patch::delete(kind, metadata)));
+    }
+    steps
 }
 
 /// Whether the load balancer's target groups for a Service hold its present endpoints.

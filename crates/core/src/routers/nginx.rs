@@ -14,8 +14,6 @@ use crate::patch;
 use crate::step::{Event, Step};
 use crate::view::View;
 
-const CLASS: &str = "kubernetes.io/ingress.class";
-
 pub struct Nginx<'a> {
     subject: Subject<'a>,
     config: &'a NginxTrafficRouting,
@@ -29,11 +27,16 @@ struct Pair<'a> {
     canary_name: String,
 }
 
-pub fn stable_ingresses(config: &NginxTrafficRouting) -> Vec<(&'static str, &str)> {
+fn stable_ingresses(config: &NginxTrafficRouting) -> Vec<(&'static str, &str)> {
     one_or_many(["nginx.stableIngress", "nginx.stableIngresses"], &config.stable_ingress, &config.stable_ingresses)
 }
 
-pub fn canary_ingress(subject: Subject<'_>, stable_ingress: &str) -> String {
+pub fn wants(subject: Subject<'_>, name: &str) -> bool {
+    let mut stable = subject.routing.nginx.iter().flat_map(|config| stable_ingresses(config));
+    stable.any(|(_, stable)| canary_ingress(subject, stable) == name)
+}
+
+fn canary_ingress(subject: Subject<'_>, stable_ingress: &str) -> String {
     canary_name(&format!("{}-{stable_ingress}", subject.name()))
 }
 
@@ -64,8 +67,8 @@ impl<'a> Nginx<'a> {
     fn annotations(&self, stable: Option<&Document<'_>>, weight: i32) -> Labels {
         let prefix = prefix(self.config);
         let mut annotations = Labels::new();
-        if let Some(class) = stable.and_then(|stable| stable.metadata.annotation(CLASS)) {
-            annotations.insert(CLASS.to_owned(), class.to_owned());
+        if let Some(class) = stable.and_then(|stable| stable.metadata.annotation(ingress::CLASS)) {
+            annotations.insert(ingress::CLASS.to_owned(), class.to_owned());
         }
         for (key, value) in &self.config.additional_ingress_annotations {
             let key = if key.starts_with(prefix) { key.clone() } else { format!("{prefix}/{key}") };

@@ -41,6 +41,22 @@ impl<'a> Subject<'a> {
         }
     }
 
+    /// As `ping_pong_services`, but a stable and a canary Service come first. A mesh can so run beside an ALB.
+    pub fn mesh_services(self) -> [&'a str; 2] {
+        if self.services() == ["", ""] { self.ping_pong_services() } else { self.services() }
+    }
+
+    /// The names that header and mirror routes may have.
+    pub fn managed_routes(self) -> impl Iterator<Item = &'a str> {
+        self.routing.managed_routes.iter().map(|route| route.name.as_str())
+    }
+
+    /// Whether the status lists an Experiment's Service, which another controller may have added to the routes.
+    pub fn has_recorded_experiment(self, service: &str) -> bool {
+        let mut shares = self.rollout.status.canary.weights.iter().flat_map(|weights| &weights.additional);
+        !service.is_empty() && shares.any(|share| share.service_name == service)
+    }
+
     /// The metadata of a routing object that is deleted with the Rollout.
     pub fn owned(self, name: &str) -> Meta {
         Meta {

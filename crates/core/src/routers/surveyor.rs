@@ -10,10 +10,11 @@ use tidegate_api::validation::FieldError;
 use super::document::Document;
 use super::subject::Subject;
 use super::{End, Survey};
+use crate::step::Event;
 use crate::view::View;
 
 pub struct Surveyor<'a> {
-    view: View<'a>,
+    pub view: View<'a>,
     namespace: &'a str,
     total: i32,
     pub survey: Survey,
@@ -61,6 +62,10 @@ impl<'a> Surveyor<'a> {
         if !self.survey.faults.contains(&fault) {
             self.survey.faults.push(fault);
         }
+    }
+
+    pub fn warn(&mut self, reason: &str, message: String) {
+        self.survey.warnings.push(Event::warning(reason, message));
     }
 
     /// A fault that also hides where traffic goes.

@@ -1,0 +1,151 @@
+//! Apache APISIX: the weights of an ApisixRoute's rules, and an owned ApisixRoute for each header route.
+
+use serde_json::{Value, json};
+use tidegate_api::kind::Kind;
+use tidegate_api::rollout::{ApisixRoute, HeaderRoutingMatch, SetHeaderRoute};
+use tidegate_api::summary::RawObject;
+
+use super::backends::{Backend, Backends, ByService};
+use super::claims::{self, Claims};
+use super::document::Document;
+use super::header_match::Pattern;
+use super::json::Json;
+use super::subject::Subject;
+use super::surveyor::Surveyor;
+use super::{Route, Router, Survey, Weights, ingress};
+use crate::patch;
+use crate::step::Step;
+use crate::view::View;
+
+const RULES: &str = "apisix.route.rules";
+
+pub struct Apisix<'a> {
+    subject: Subject<'a>,
+    route: Option<Document<'a>>,
+    /// The names of the rules that can be weighted.
+    rules: Vec<String>,
+    header_routes: Vec<Document<'a>>,
+    /// Names of managed routes that somebody else's object has.
+    taken: Vec<&'a str>,
+    survey: Survey,
+}
+
+fn backends(subject: Subject<'_>) -> ByService<'_> {
+    ByService { member: "serviceName", services: subject.services() }
+}
+
+fn survey_rules(
+    surveyor: &mut Surveyor<'_>,
+    subject: Subject<'_>,
+    route: &Document<'_>,
+    listed: &[String],
+) -> Vec<String> {
+    let rules = route.spec()["http"].items();
+    let mut names = match (listed, rules) {
+        ([], [only]) => vec![only["name"].text().to_owned()],
+        ([], _) => vec![route.name().to_owned()],
+        _ => listed.to_vec(),
+    };
+    names.retain(|name| {
+        let Some(rule) = rules.iter().find(|rule| rule["name"].text() == name) else {
+            surveyor.fault(RULES, format!("{} has no HTTP rule {name:?}", route.key()));
+            return false;
+        };
+        let describe = |end: &str| format!("rule {name:?} of {} lacks the {end} Service", route.key());
+        backends(subject).survey(surveyor, RULES, rule["backends"].items(), describe)
+    });
+    names
+}
+
+fn expression(header: &HeaderRoutingMatch) -> Option<Value> {
+    let (op, value) = match Pattern::of(header.header_value.as_ref()?)? {
+        Pattern::Exact(value) => ("Equal", value.to_owned()),
+        Pattern::Prefix(prefix) => ("RegexMatch", format!("^{}.*", regex::escape(prefix))),
+        Pattern::Regex(regex) => ("RegexMatch", regex.to_owned()),
+    };
+    Some(json!({"subject": {"scope": "Header", "name": header.header_name}, "op": op, "value": value}))
+}
+
+impl<'a> Apisix<'a> {
+    pub fn read(view: View<'a>, subject: Subject<'a>, config: &'a ApisixRoute) -> Self {
+        let mut surveyor = Surveyor::new(view, subject, subject.services());
+        let route = surveyor.require("apisix.route.name", &surveyor.key(Kind::ApisixRoute, &config.name));
+        let rules = route.as_ref().map(|route| survey_rules(&mut surveyor, subject, route, &config.rules));
+        let owned = view.controlled_by::<RawObject>(Kind::ApisixRoute, &subject.rollout.metadata).into_iter();
+        let owned = owned.filter(|object| object.metadata.name != config.name);
+        let header_routes: Vec<_> = owned.map(|object| Document::new(Kind::ApisixRoute, object)).collect();
+        let mut taken = Vec::new();
+        for name in subject.managed_routes().filter(|name| header_routes.iter().all(|ours| ours.name() != *name)) {
+            let key = surveyor.key(Kind::ApisixRoute, name);
+            if matches!(view.source.get(&key), Ok(Some(_))) {
+                surveyor.fault("managedRoutes", format!("{key} exists, but is not controlled by this Rollout"));
+                taken.push(name);
+            }
+        }
+        surveyor.survey.has_managed_routes = !header_routes.is_empty();
+        Self { subject, route, rules: rules.unwrap_or_default(), header_routes, taken, survey: surveyor.survey }
+    }
+
+    fn is_weighted(&self, rule: &Value) -> bool {
+        self.rules.iter().any(|name| name == rule["name"].text())
+    }
+
+    /// The user's rule, narrowed to the headers, with only the canary, and `boost` above it in priority.
+    fn header_rule(&self, source: &Value, header: &SetHeaderRoute, boost: i64) -> Value {
+        let mut rule = source.clone();
+        let mut expressions = source["match"]["exprs"].items().to_vec();
+        expressions.extend(header.match_.iter().filter_map(expression));
+        rule.put(&["match", "exprs"], expressions);
+        rule.put(&["priority"], source["priority"].as_i64().unwrap_or(0).saturating_add(boost));
+        if let Some(list) = rule.list_mut(&["backends"]) {
+            list.retain(|entry| backends(self.subject).classify(entry) == Backend::Canary);
+            backends(self.subject).weigh_ends(list, 0, 100);
+        }
+        rule
+    }
+
+    fn set_header_route(&self, header: &SetHeaderRoute, boost: i64) -> Option<Step> {
+        let source = self.route.as_ref().filter(|_| !self.rules.is_empty() && !self.taken.contains(&&*header.name))?;
+        let rules = source.spec()["http"].items().iter().filter(|rule| self.is_weighted(rule));
+        let mut spec = source.spec().clone();
+        spec.unset(&["stream"]);
+        spec.put(&["http"], rules.map(|rule| self.header_rule(rule, header, boost)).collect::<Value>());
+        if let Some(existing) = self.header_routes.iter().find(|existing| existing.name() == header.name) {
+            return existing.edit("update", |json| json.put(&["spec"], spec));
+        }
+        let mut metadata = self.subject.owned(&header.name);
+        let class = source.metadata.annotations.get_key_value(ingress::CLASS);
+        metadata.annotations.extend(class.map(|(key, value)| (key.clone(), value.clone())));
+        Some(patch::create(Kind::ApisixRoute, &metadata, json!({"spec": spec})))
+    }
+}
+
+impl Router for Apisix<'_> {
+    fn survey(&self) -> &Survey {
+        &self.survey
+    }
+
+    fn weigh(&self, weights: &Weights) -> Vec<Step> {
+        let weigh = |route: &Document<'_>| {
+            route.edit("set the weights of", |json| {
+                for rule in json.items_mut(&["spec", "http"]).iter_mut().filter(|rule| self.is_weighted(rule)) {
+                    backends(self.subject).weigh_pair(rule.items_mut(&["backends"]), weights);
+                }
+                Claims::read(route.metadata, self.subject).record_pair(json, weights);
+            })
+        };
+        self.route.iter().filter_map(weigh).collect()
+    }
+
+    fn route(&self, routes: &[Route<'_>]) -> Vec<Step> {
+        let headers: Vec<_> = routes.iter().filter_map(|route| route.header()).collect();
+        let unwanted = self.header_routes.iter().filter(|ours| headers.iter().all(|header| header.name != ours.name()));
+        let removals = unwanted.filter_map(|ours| patch::delete(Kind::ApisixRoute, ours.metadata));
+        let updates = headers.iter().rev().zip(1..).filter_map(|(header, boost)| self.set_header_route(header, boost));
+        removals.chain(updates).collect()
+    }
+
+    fn rest(&self) -> Vec<Step> {
+        self.route.iter().filter_map(|route| claims::rest(route, self.subject)).collect()
+    }
+}

@@ -1,0 +1,153 @@
+//! What Rollouts hold of a user's routing object during an update.
+//!
+//! The record is an annotation, written in the same patch as what it describes. It lets us remove exactly what we added,
+//! even after the spec has stopped naming it, and lets Rollouts that share an object see that another is not done.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tidegate_api::meta::Meta;
+use tidegate_api::names::FIELD_MANAGER;
+
+use super::Weights;
+use super::document::Document;
+use super::json::Json;
+use super::subject::Subject;
+use crate::step::Step;
+
+pub const ANNOTATION: &str = "tidegate/in-progress";
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Claim {
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub routes: BTreeSet<String>,
+    /// Experiments' Services.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub backends: BTreeSet<String>,
+}
+
+pub struct Claims {
+    /// A Rollout's name, after `namespace/` if that is not the object's.
+    holder: String,
+    ours: Option<Claim>,
+    others: BTreeMap<String, Claim>,
+}
+
+fn parse(metadata: &Meta) -> BTreeMap<String, Claim> {
+    metadata.annotation(ANNOTATION).and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default()
+}
+
+/// The Rollouts of the object's own namespace that hold something of it.
+pub fn holders(metadata: &Meta) -> Vec<String> {
+    parse(metadata).into_keys().filter(|holder| !holder.contains('/')).collect()
+}
+
+impl Claims {
+    pub fn read(metadata: &Meta, subject: Subject<'_>) -> Self {
+        if metadata.namespace == subject.namespace() {
+            Self::of_holder(metadata, subject.name())
+        } else {
+            Self::of_holder(metadata, &format!("{}/{}", subject.namespace(), subject.name()))
+        }
+    }
+
+    pub fn of_holder(metadata: &Meta, holder: &str) -> Self {
+        let mut others = parse(metadata);
+        Self { holder: holder.to_owned(), ours: others.remove(holder), others }
+    }
+
+    pub fn has_route(&self, name: &str) -> bool {
+        self.ours.as_ref().is_some_and(|claim| claim.routes.contains(name))
+    }
+
+    pub fn has_any_route(&self) -> bool {
+        self.ours.as_ref().is_some_and(|claim| !claim.routes.is_empty())
+    }
+
+    pub fn another_has_route(&self, name: &str) -> bool {
+        self.others.values().any(|claim| claim.routes.contains(name))
+    }
+
+    pub fn has_backend(&self, service: &str) -> bool {
+        self.ours.as_ref().is_some_and(|claim| claim.backends.contains(service))
+    }
+
+    pub fn another_is_in_progress(&self) -> bool {
+        !self.others.is_empty()
+    }
+
+    pub fn record_weights(&self, json: &mut Value, weights: &Weights) {
+        self.record_backends(
+            json,
+            weights.canary > 0,
+            weights.additional.iter().map(|share| share.service_name.clone()),
+        );
+    }
+
+    /// For a router that gives Experiments no share.
+    pub fn record_pair(&self, json: &mut Value, weights: &Weights) {
+        self.record_backends(json, weights.canary > 0, std::iter::empty());
+    }
+
+    pub fn record_backends(&self, json: &mut Value, is_in_progress: bool, backends: impl Iterator<Item = String>) {
+        let claim = Claim { backends: backends.collect(), ..self.ours.clone().unwrap_or_default() };
+        self.record(json, is_in_progress, claim);
+    }
+
+    pub fn record_routes(&self, json: &mut Value, routes: impl Iterator<Item = String>) {
+        self.record(json, false, Claim { routes: routes.collect(), ..self.ours.clone().unwrap_or_default() });
+    }
+
+    fn record(&self, json: &mut Value, is_in_progress: bool, claim: Claim) {
+        if is_in_progress || self.ours.is_some() || claim != Claim::default() {
+            self.write(json, Some(claim));
+        }
+    }
+
+    pub fn withdraw(&self, json: &mut Value) {
+        if self.ours.is_some() {
+            self.write(json, None);
+        }
+    }
+
+    fn write(&self, json: &mut Value, ours: Option<Claim>) {
+        let mut all = self.others.clone();
+        all.extend(ours.map(|claim| (self.holder.clone(), claim)));
+        json.annotate(ANNOTATION, (!all.is_empty()).then(|| json!(all).to_string()).as_deref());
+    }
+
+    /// Ends our claim. The last Rollout to do so also gives the spec back to its other managers.
+    pub fn hand_back(&self, json: &mut Value, subject: Subject<'_>) {
+        self.withdraw(json);
+        // With ping-pong the final weights need not be those of the user's manifest, so they must stay ours.
+        if !self.another_is_in_progress() && subject.canary.ping_pong.is_none() {
+            disown_spec(json);
+        }
+    }
+}
+
+pub fn rest(document: &Document<'_>, subject: Subject<'_>) -> Option<Step> {
+    document.edit("hand back", |json| Claims::read(document.metadata, subject).hand_back(json, subject))
+}
+
+/// Lists of routes are atomic, so whoever last wrote one weight owns the whole list, and blocks server-side apply.
+fn disown_spec(json: &mut Value) {
+    let Some(entries) = json.list_mut(&["metadata", "managedFields"]) else { return };
+    let is_ours = |entry: &Value| entry["manager"] == FIELD_MANAGER && !entry["fieldsV1"]["f:spec"].is_null();
+    if !entries.iter().any(is_ours) {
+        return;
+    }
+    entries.retain_mut(|entry| {
+        if !is_ours(entry) {
+            return true;
+        }
+        entry.unset(&["fieldsV1", "f:spec"]);
+        entry["fieldsV1"] != json!({})
+    });
+    if entries.is_empty() {
+        // The API server takes an empty list to mean "unchanged".
+        entries.push(json!({}));
+    }
+}

@@ -1,0 +1,189 @@
+//! One VirtualService, with the routes in it that a Rollout weights or has added.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+use tidegate_api::rollout::{IstioDestinationRule, IstioVirtualService};
+
+use super::destinations::{Destinations, service_of};
+use super::managed_routes;
+use super::selection::Protocol;
+use crate::routers::backends::{Backend, Backends};
+use crate::routers::claims::Claims;
+use crate::routers::document::Document;
+use crate::routers::json::Json;
+use crate::routers::subject::Subject;
+use crate::routers::surveyor::{Surveyor, invalid};
+use crate::routers::{Route, Weights};
+use crate::step::{Event, Step};
+
+pub struct VirtualService<'a> {
+    pub document: Document<'a>,
+    destinations: Destinations<'a>,
+    /// The user's HTTP routes that the Rollout names. They are never taken for managed routes.
+    listed: Vec<&'a str>,
+    /// The user's routes that have both ends, by position.
+    weighted: BTreeSet<(Protocol, usize)>,
+    /// Positions in `spec.http`.
+    managed: Vec<usize>,
+}
+
+impl<'a> VirtualService<'a> {
+    pub fn new(subject: Subject<'a>, rule: Option<&'a IstioDestinationRule>, document: Document<'a>) -> Self {
+        let claims = Claims::read(document.metadata, subject);
+        let is_remote = document.metadata.namespace != subject.namespace();
+        let destinations = Destinations { subject, rule, claims, is_remote };
+        Self { document, destinations, listed: Vec::new(), weighted: BTreeSet::new(), managed: Vec::new() }
+    }
+
+    fn routes(&self, protocol: Protocol) -> &[Value] {
+        self.document.spec()[protocol.member()].items()
+    }
+
+    fn list(&self, (protocol, index): (Protocol, usize)) -> &[Value] {
+        self.document.spec()[protocol.member()][index]["route"].items()
+    }
+
+    fn has_managed_name(&self, route: &Value) -> bool {
+        let (name, Destinations { subject, claims, .. }) = (route["name"].text(), &self.destinations);
+        let is_named = claims.has_route(name) || subject.managed_routes().any(|managed| managed == name);
+        is_named && !name.is_empty() && !self.listed.contains(&name)
+    }
+
+    pub fn select(&mut self, surveyor: &mut Surveyor<'_>, field: &str, listed: &'a IstioVirtualService) {
+        self.listed.extend(listed.routes.iter().map(String::as_str));
+        let present: Vec<_> = Protocol::ALL.into_iter().filter(|protocol| !self.routes(*protocol).is_empty()).collect();
+        if present.is_empty() {
+            surveyor.fault(field, invalid(self.document.name(), "the VirtualService has no HTTP, TLS or TCP route"));
+        }
+        for protocol in present {
+            let (name, kind) = (self.document.name(), protocol.member().to_uppercase());
+            let describe = |problem: &str| {
+                invalid(name, &format!("Istio VirtualService has invalid {kind} routes. Error: {problem}"))
+            };
+            let (meant, problems) = self.meant(protocol, listed);
+            problems.iter().for_each(|problem| surveyor.fault(field, describe(problem)));
+            for place in meant.into_iter().map(|index| (protocol, index)) {
+                if self.destinations.has_both_ends(self.list(place)) {
+                    self.weighted.insert(place);
+                } else {
+                    self.destinations.report_missing_end(surveyor, field, self.list(place), |end| {
+                        describe(&format!("{} not found in route", self.destinations.describe_missing(end)))
+                    });
+                }
+            }
+        }
+    }
+
+    /// The positions of the routes that the Rollout means, and what is wrong with how it names them.
+    fn meant(&self, protocol: Protocol, listed: &IstioVirtualService) -> (Vec<usize>, Vec<String>) {
+        let (field, selectors) = protocol.selectors(listed);
+        let is_added = |route: &Value| {
+            self.has_managed_name(route) || self.destinations.claims.another_has_route(route["name"].text())
+        };
+        let mut routes: Vec<_> = self.routes(protocol).iter().enumerate().collect();
+        let mut problems = Vec::new();
+        if selectors.is_empty() {
+            routes.retain(|(_, route)| !is_added(route));
+            if routes.len() != 1 {
+                problems
+                    .push(format!("spec.{} must have exactly one route when {field} is omitted", protocol.member()));
+                // So that an abort still works after somebody has added a second route.
+                routes.retain(|(_, route)| self.destinations.has_both_ends(route["route"].items()));
+            }
+        } else {
+            let missing = selectors.iter().filter(|selector| !routes.iter().any(|(_, route)| selector.matches(route)));
+            problems.extend(missing.map(|selector| selector.describe_missing()));
+            routes.retain(|(_, route)| selectors.iter().any(|selector| selector.matches(route)));
+        }
+        (routes.into_iter().map(|(index, _)| index).collect(), problems)
+    }
+
+    pub fn survey(&mut self, surveyor: &mut Surveyor<'_>) {
+        let canary = self.model().map(|(_, _, canary)| canary);
+        let is_ours = |route: &Value| {
+            let leads_to_canary = canary == Some(route.get("mirror").unwrap_or(&route["route"][0]["destination"]));
+            let is_contested = self.destinations.claims.another_has_route(route["name"].text());
+            self.has_managed_name(route) && (leads_to_canary || !is_contested)
+        };
+        let routes = self.routes(Protocol::Http).iter().enumerate();
+        self.managed = routes.filter(|(_, route)| is_ours(route)).map(|(index, _)| index).collect();
+        surveyor.survey.has_managed_routes |= !self.managed.is_empty();
+        for list in self.splitting().map(|place| self.list(place)) {
+            surveyor.count(self.destinations.share(list));
+            self.destinations.note_experiments(surveyor, list);
+        }
+        for name in self.destinations.subject.managed_routes().filter(|name| self.listed.contains(name)) {
+            surveyor.fault("managedRoutes", invalid(name, "it is also a route to weight, which must not be removed"));
+        }
+    }
+
+    /// The first weighted HTTP route, which managed routes take after: its position, its destinations and the canary's.
+    fn model(&self) -> Option<(usize, &[Value], &Value)> {
+        let place = *self.weighted.first().filter(|(protocol, _)| *protocol == Protocol::Http)?;
+        let list = self.list(place);
+        Some((place.1, list, &self.destinations.find(list, Backend::Canary)?["destination"]))
+    }
+
+    /// A mirror route splits the requests that it matches like the route that it shadows.
+    fn splitting(&self) -> impl Iterator<Item = (Protocol, usize)> {
+        let managed = self.managed.iter().map(|index| (Protocol::Http, *index));
+        self.weighted.iter().copied().chain(managed.filter(|place| self.destinations.has_both_ends(self.list(*place))))
+    }
+
+    fn announce(&self, step: Step, what: &str) -> Step {
+        let message = format!("VirtualService `{}` {what}", self.document.name());
+        step.with_event(Event::normal("Updated VirtualService", message))
+    }
+
+    pub fn weigh(&self, weights: &Weights) -> Option<Step> {
+        let step = self.document.edit("set the weights of", |json| {
+            for (protocol, index) in self.splitting() {
+                let route = json.items_mut(&["spec", protocol.member()]).get_mut(index);
+                if let Some(list) = route.and_then(|route| route.list_mut(&["route"])) {
+                    self.destinations.weigh(list, weights);
+                }
+            }
+            self.destinations.claims.record_weights(json, weights);
+        })?;
+        Some(self.announce(step, &format!("set to desiredWeight '{}'", weights.canary)))
+    }
+
+    pub fn route(&self, routes: &[Route<'_>]) -> Option<Step> {
+        let model = self.model();
+        let routes: Vec<_> =
+            routes.iter().filter(|route| model.is_some() && !self.listed.contains(&route.name())).collect();
+        let build = |route: &&Route<'_>| model.map(|(_, list, canary)| managed_routes::build(**route, list, canary));
+        let wanted: Vec<_> = routes.iter().filter_map(build).collect();
+        let present: Vec<_> = self.managed.iter().filter_map(|index| self.routes(Protocol::Http).get(*index)).collect();
+        let come_first = model.is_none_or(|(first, ..)| self.managed.iter().all(|index| *index < first));
+        let step = self.document.edit("set the managed routes of", |json| {
+            let is_right = come_first && wanted.iter().eq(present.iter().copied());
+            if let Some(http) = json.list_mut(&["spec", "http"]).filter(|_| !is_right) {
+                let others = http.drain(..).enumerate().filter(|(index, _)| !self.managed.contains(index));
+                *http = wanted.iter().cloned().chain(others.map(|(_, route)| route)).collect();
+            }
+            self.destinations.claims.record_routes(json, routes.iter().map(|route| route.name().to_owned()));
+        })?;
+        if routes.is_empty() {
+            return Some(self.announce(step, "removed all managed routes."));
+        }
+        let changed = routes.iter().zip(&wanted).filter(|(_, built)| !present.contains(built));
+        Some(changed.fold(step, |step, (route, _)| {
+            let kind = if route.header().is_some() { "headerRoute" } else { "mirrorRoute" };
+            self.announce(step, &format!("set {kind} '{}'", route.name()))
+        }))
+    }
+}
+
+/// Removes the routes and destinations that a Rollout had added.
+pub fn release(json: &mut Value, claims: &Claims) {
+    if let Some(http) = json.list_mut(&["spec", "http"]) {
+        http.retain(|route| !claims.has_route(route["name"].text()) || claims.another_has_route(route["name"].text()));
+    }
+    for protocol in Protocol::ALL {
+        for list in json.items_mut(&["spec", protocol.member()]).iter_mut().filter_map(|it| it.list_mut(&["route"])) {
+            list.retain(|entry| !claims.has_backend(service_of(entry)));
+        }
+    }
+}
