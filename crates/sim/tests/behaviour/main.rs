@@ -1,0 +1,10 @@
+//! What users and their tools read from a Rollout, and what each field does. The seeds judge the guarantees; these pin the
+//! values that the guarantees leave open.
+
+mod blue_green;
+mod canary;
+mod gates;
+mod reading;
+mod replica_sets;
+mod status;
+mod workloads;
