@@ -17,7 +17,7 @@ use crate::timeline::Timeline;
 use crate::{Outcome, Rehearsal, WhatIf};
 
 /// Bounds the time and the memory that a rehearsal takes.
-const MAX_MOMENTS: u32 = 100_000;
+const MAX_MOMENTS: u32 = 50_000;
 const MAX_SWINGS: u32 = 50;
 /// Longer than any duration that a manifest can state.
 const FOREVER: Duration = Duration::from_secs(300 * 365 * 24 * 3600);
@@ -70,6 +70,11 @@ pub fn update(mut scene: Scene<'_>, fates: Fates, what_if: &WhatIf) -> Result<Re
 
 fn is_steered(rollout: &Rollout) -> bool {
     rollout.spec.strategy.canary.as_ref().is_none_or(|canary| canary.traffic_routing.is_some())
+}
+
+/// The message starts with `RolloutAborted: Rollout aborted update to revision 2`, and a user's abort says no more.
+fn cause_of_abort(message: &str) -> String {
+    message.splitn(3, ": ").nth(2).unwrap_or("by a user").to_owned()
 }
 
 fn sample(scene: &Scene<'_>) -> Sample {
@@ -158,7 +163,7 @@ impl Player<'_> {
         };
         let (outcome, message) = match status.phase {
             RolloutPhase::Healthy if status.stable_rs != self.old_hash => (Outcome::Promoted, String::new()),
-            RolloutPhase::Degraded if status.abort => (Outcome::Aborted, status.message.clone()),
+            RolloutPhase::Degraded if status.abort => (Outcome::Aborted, cause_of_abort(&status.message)),
             RolloutPhase::Degraded if status.message.starts_with("ProgressDeadlineExceeded") && self.is_stuck() => {
                 (Outcome::Stalled, status.message.clone())
             }
@@ -188,7 +193,9 @@ impl Player<'_> {
     }
 
     fn abort_at(&self) -> Option<Time> {
-        self.what_if.abort_after.filter(|_| !self.has_aborted).map(|after| self.start + after)
+        // An abort is of the update that the controller has seen, so it waits for that.
+        let has_begun = self.scene.world.rollout().is_some_and(|it| it.status.current_pod_hash != self.old_hash);
+        self.what_if.abort_after.filter(|_| has_begun && !self.has_aborted).map(|after| self.start + after)
     }
 
     fn swing_at(&self) -> Option<Time> {
@@ -211,9 +218,7 @@ impl Player<'_> {
             self.scene.world.scale(replicas);
         }
         let is_at_step = self.what_if.abort_at_step.is_some_and(|step| self.step >= Some(step));
-        // An abort is of the update that the controller has seen, so it waits for that.
-        let has_begun = self.scene.world.rollout().is_some_and(|it| it.status.current_pod_hash != self.old_hash);
-        if !self.has_aborted && has_begun && (is_at_step || is_due(self.abort_at())) {
+        if !self.has_aborted && (is_at_step || is_due(self.abort_at())) {
             self.has_aborted = true;
             self.timeline.close();
             self.say("a user aborts");

@@ -213,6 +213,19 @@ fn a_month_of_background_analysis_is_played_to_its_end() {
 }
 
 #[test]
+fn a_very_large_count_keeps_its_total_time() {
+    let long = template(json!({"count": 100_001, "interval": "10s"}));
+    let rehearsal = play(&files(nginx(json!([{"analysis": check()}])), &[long]), &WhatIf::default()).unwrap();
+    assert!((1_000_000..1_000_200).contains(&rehearsal.duration_seconds), "{}", rehearsal.duration_seconds);
+}
+
+#[test]
+fn an_abort_at_the_very_start_is_of_the_new_version() {
+    let rehearsal = play(&two_gates(), &WhatIf { abort_after: Some(Duration::ZERO), ..WhatIf::default() }).unwrap();
+    assert_eq!((rehearsal.outcome, rehearsal.message.as_str()), (Outcome::Aborted, "by a user"));
+}
+
+#[test]
 fn a_missing_workload_template_or_secret_is_stood_in_for() {
     let mut spec =
         json!({"template": null, "selector": null, "strategy": {"canary": {"steps": [{"analysis": check()}]}}});

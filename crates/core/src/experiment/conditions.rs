@@ -59,7 +59,8 @@ pub(super) fn events(old: &ExperimentStatus, new: &ExperimentStatus) -> Vec<Even
         }
     }
     let is_bad = |phase: Phase| phase.is_finished() && phase != Phase::Successful;
-    for run in &new.analysis_runs {
+    // After the verdict, what is left is only the end of the runs that were cancelled.
+    for run in new.analysis_runs.iter().filter(|_| !old.phase.is_finished()) {
         let before = old.analysis_runs.iter().find(|before| before.name == run.name);
         let (from, to) = (before.map_or(Phase::Unset, |before| before.phase), run.phase);
         if from != to && to != Phase::Unset {

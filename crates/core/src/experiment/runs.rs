@@ -27,14 +27,15 @@ fn stored<'a>(state: &State<'a>, analysis: &Analysis) -> Option<&'a Entry> {
     state.experiment.status.analysis_runs.iter().find(|entry| entry.name == analysis.name)
 }
 
-/// The runs that still measure, though the Experiment is over, was retried, or has lost their analysis.
+/// The runs that still measure, though the Experiment has finished, was retried, or has lost their analysis.
 fn unwanted<'a>(view: View<'a>, state: &State<'_>) -> Vec<&'a AnalysisRun> {
     let is_named = |run: &AnalysisRun| {
         let mut entries = state.experiment.spec.analyses.iter().filter_map(|analysis| stored(state, analysis));
         entries.any(|entry| entry.analysis_run == run.metadata.name)
     };
     let live = owned(view, state).into_iter().filter(|run| !run.status.phase.is_finished() && !run.spec.terminate);
-    live.filter(|run| state.is_over() || !is_named(run)).collect()
+    // Not yet on `terminate`: how a run ends when it is cancelled must have no say in the verdict.
+    live.filter(|run| state.experiment.status.phase.is_finished() || !is_named(run)).collect()
 }
 
 pub(super) fn cancel_unwanted(plan: &mut Plan<'_>, state: &State<'_>) {

@@ -155,12 +155,29 @@ fn thin_out(scene: &mut Scene<'_>, key: &Key, what_if: &WhatIf) {
     let failing: BTreeSet<String> = failing.cloned().collect();
     scene.world.edit(key, |template| {
         for metric in template.pointer_mut("/spec/metrics").and_then(Value::as_array_mut).into_iter().flatten() {
-            let interval = metric["interval"].as_str().and_then(|interval| duration::parse(interval).ok());
-            let has_no_end = metric["count"].is_null() && metric["consecutiveSuccessLimit"].is_null();
-            let passes = metric["name"].as_str().is_some_and(|name| !failing.contains(name));
-            if has_no_end && passes && interval.is_some_and(|interval| interval < shortest) {
-                metric["interval"] = format!("{}ms", shortest.as_millis()).into();
+            if metric["name"].as_str().is_some_and(|name| !failing.contains(name)) {
+                stretch(metric, shortest, what_if.job_duration);
             }
         }
     });
+}
+
+/// Lengthens a passing metric's interval. One with a count keeps its total time.
+fn stretch(metric: &mut Value, shortest: Duration, job_duration: Duration) -> Option<()> {
+    let interval = duration::parse(metric["interval"].as_str()?).ok()?;
+    let is_small =
+        |field: &str| metric[field].is_null() || metric[field].as_i64().is_some_and(|it| it < MEASUREMENTS.into());
+    if !metric["consecutiveSuccessLimit"].is_null() || !is_small("failureLimit") || !is_small("inconclusiveLimit") {
+        return None;
+    }
+    let stretched = if metric["count"].is_null() {
+        interval.max(shortest)
+    } else {
+        let count = u32::try_from(metric["count"].as_u64()?).ok().filter(|count| *count > 10 * MEASUREMENTS)?;
+        let each = if metric["provider"]["job"].is_null() { Duration::ZERO } else { job_duration };
+        metric["count"] = (MEASUREMENTS + 1).into();
+        ((interval + each).saturating_mul(count - 1) / MEASUREMENTS).saturating_sub(each)
+    };
+    metric["interval"] = format!("{}ms", stretched.as_millis()).into();
+    Some(())
 }
