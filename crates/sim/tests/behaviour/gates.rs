@@ -109,3 +109,27 @@ fn a_gate_that_would_never_end_is_invalid() {
     assert!(world.wait(1).status().message.contains("spec.strategy.canary.steps[0].analysis.templates"));
     assert_eq!(world.status().conditions.len(), 1);
 }
+
+#[test]
+fn a_pause_begins_only_once_the_background_run_exists() {
+    for (steps, starting_step) in [(json!([{"pause": {}}]), 0), (half_then_pause()["steps"].take(), 1)] {
+        let background = with(job_gate(), json!({"startingStep": starting_step}));
+        let mut world = World::healthy(canary(json!({"steps": steps, "analysis": background})));
+        assert!(gate_running(world.set_image("v2").run_until(paused)));
+    }
+}
+
+#[test]
+fn an_inconclusive_experiment_pauses_and_a_promotion_runs_another() {
+    let analyses = json!([{"name": "compare", "templateName": "job", "requiredForCompletion": true}]);
+    let experiment = json!({"templates": [{"name": "trial", "specRef": "canary"}], "analyses": analyses});
+    let mut world = World::healthy(canary(json!({"steps": [{"experiment": experiment}]})));
+    jobs_end(&mut world, JobFate::CannotStart).set_image("v2").run_until(paused).wait(5);
+    assert_eq!(
+        (world.status().message.as_str(), waits_for(&world)),
+        ("InconclusiveExperiment", Some(Reason::Inconclusive))
+    );
+    jobs_end(&mut world, PASSES).promote().run_until(healthy);
+    let first = format!("web-{}-2-0", world.status().stable_rs);
+    assert_eq!(names(&world, Kind::Experiment), [first.clone(), format!("{first}-1")]);
+}

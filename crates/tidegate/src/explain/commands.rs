@@ -70,10 +70,9 @@ pub fn of(facts: &Facts, wait: Option<&Wait>, kubectl: &Kubectl) -> Vec<Suggesti
         return commands;
     }
     let is_paused_for = |reason| status.pause_conditions.iter().any(|pause| pause.reason == reason);
-    // An inconclusive Experiment is not run again, so lifting its pause would do nothing.
     let is_experiment_undecided = is_paused_for(PauseReason::InconclusiveExperiment);
-    if !status.pause_conditions.is_empty() && !is_experiment_undecided {
-        let is_rerun = is_paused_for(PauseReason::InconclusiveAnalysisRun);
+    if !status.pause_conditions.is_empty() {
+        let is_rerun = is_experiment_undecided || is_paused_for(PauseReason::InconclusiveAnalysisRun);
         let to = if is_rerun { "run the check again" } else { "promote it past this pause" };
         suggest(to, kubectl.patch_status(json!({"pauseConditions": null})));
     }

@@ -152,10 +152,8 @@ fn an_inconclusive_step_can_be_run_again_or_accepted() {
 }
 
 #[test]
-fn an_inconclusive_experiment_can_only_be_accepted() {
-    let facts = canary().paused("InconclusiveExperiment");
-    facts.says(&["accept the result"]);
-    assert!(!facts.text().contains("again"));
+fn an_inconclusive_experiment_can_be_run_again_or_accepted() {
+    canary().paused("InconclusiveExperiment").says(&["run the check again", "accept the result"]);
 }
 
 #[test]

@@ -42,7 +42,10 @@ pub fn decide<'a>(
     }
 
     let may_go_on = gates_are_open && may_advance(scene, course);
+    let is_pausing = scene.status.controller_pause && !course.was_moved;
     match step {
+        // A pause is time for the background analysis to work, so it begins once that run exists.
+        Some(CanaryStep { pause: Some(_), .. }) if !gates_are_open && !is_pausing => {}
         Some(step @ CanaryStep { pause: Some(pause), .. }) => {
             if is_pause_over(plan, scene, course, pause, draft) && may_go_on {
                 finish_step(scene, course, step, draft);
@@ -100,8 +103,10 @@ fn finish_step(scene: &Scene<'_>, course: &Course<'_>, step: &CanaryStep, draft:
     gates::clear_step_latches(&mut draft.status);
     let message = format!("Rollout step {next}/{} completed ({step})", steps.len());
     draft.events.push(Event::normal("RolloutStepCompleted", message));
-    // Between two pauses, clients must be able to see that the first one ended.
-    match steps.get(next).and_then(|next| next.pause.as_ref()).filter(|_| step.pause.is_none()) {
+    let starting_step = scene.strategy.canary().and_then(|canary| canary.analysis.as_ref()?.starting_step);
+    // This saves a write. But between two pauses, clients must be able to see that the first one ended.
+    let may_pause_at_once = step.pause.is_none() && starting_step != draft.status.current_step_index;
+    match steps.get(next).and_then(|next| next.pause.as_ref()).filter(|_| may_pause_at_once) {
         Some(pause) => {
             draft.pause(PauseReason::CanaryPauseStep, scene.view.now);
             wait_in_pause(next, pause, draft);
