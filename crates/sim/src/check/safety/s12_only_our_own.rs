@@ -7,7 +7,7 @@ use tidegate_api::rollout::ObjectRef;
 use tidegate_api::summary::Service;
 
 use crate::check::liveness::Ledger;
-use crate::check::scene::{Reading, Scene};
+use crate::check::scene::{Reading, Role, Scene};
 use crate::check::write::Write;
 use crate::check::{Case, Guarantee, Report};
 use crate::scenario::BYSTANDER;
@@ -100,7 +100,9 @@ fn check_deleted_set(write: &Write<'_>, report: &mut Report) {
     let Some(set) = scene.own_sets().find(|set| set.uid() == write.change.object.uid) else { return };
     let is_spent = |reading: &Reading| {
         let is_current = |hash: &str| hash == reading.stable() || hash == reading.target;
-        let is_selected = reading.services().any(|name| scene.selected_by(name) == Some(set.hash()));
+        // The idle side of ping-pong leads nowhere, and the other is counted with the traffic.
+        let mut services = Role::ALL.into_iter().flat_map(|role| reading.group(role));
+        let is_selected = services.any(|name| scene.selected_by(name) == Some(set.hash()));
         let old = scene.own_sets().filter(|other| !is_current(other.hash())).count();
         let is_beyond = usize::try_from(reading.spec().revision_history_limit()).is_ok_and(|limit| old > limit);
         !is_current(set.hash()) && (scene.is_meddled_with() || (is_beyond && !is_selected))

@@ -143,7 +143,7 @@ impl Scene {
         for (_, overtaken) in &mut self.readings {
             overtaken.get_or_insert(self.steady);
         }
-        let readings = Reading::of(&stored, self.template_of(rollout));
+        let readings = Reading::of(self, &stored, self.template_of(rollout));
         self.readings.extend(readings.map(|reading| (reading, None)));
     }
 

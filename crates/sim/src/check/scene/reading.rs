@@ -10,6 +10,7 @@ use tidegate_api::rollout::{
 };
 use tidegate_api::template::PodTemplate;
 
+use super::Scene;
 use crate::model::{Change, Stored};
 
 #[derive(Clone)]
@@ -55,11 +56,20 @@ pub fn is_rewired(change: &Change) -> bool {
 
 impl Reading {
     /// The recorded attempt, then the pending one if there is one.
-    pub(super) fn of(stored: &Rc<Stored>, template: Option<PodTemplate>) -> impl Iterator<Item = Self> + use<> {
+    pub(super) fn of(
+        scene: &Scene,
+        stored: &Rc<Stored>,
+        template: Option<PodTemplate>,
+    ) -> impl Iterator<Item = Self> + use<> {
         let mut recorded = Self { stored: stored.clone(), template, target: String::new(), is_pending: false };
         recorded.target = recorded.status().current_pod_hash.clone();
         let status = recorded.status();
-        let wanted = recorded.template.as_ref().map_or(recorded.target.clone(), |it| it.hash(status.collision_count));
+        let wanted = recorded.template.as_ref().map_or(recorded.target.clone(), |template| {
+            // A ReplicaSet keeps the hash that it got under an earlier collision count.
+            let counts = [None].into_iter().chain((1..=status.collision_count.unwrap_or(0)).map(Some));
+            let known = counts.map(|count| template.hash(count)).find(|hash| scene.set(hash).is_some());
+            known.unwrap_or_else(|| template.hash(status.collision_count))
+        });
         let has_new_steps = status.current_step_hash != recorded.canary().map(|it| it.step_hash()).unwrap_or_default();
         let is_retried = !status.abort && status.aborted_at.is_some();
         let is_pending = wanted != recorded.target || has_new_steps || is_retried;
