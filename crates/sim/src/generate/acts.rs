@@ -99,6 +99,7 @@ impl Script<'_> {
     fn add(&mut self, trouble: Trouble) {
         let actions = match trouble {
             Trouble::Releases => self.release(),
+            Trouble::Commands if self.dice.percent(15) => return self.interrupt_gate(),
             Trouble::Commands => self.command(),
             Trouble::Autoscaler => return self.autoscale(),
             Trouble::Edits => vec![self.edit()],
@@ -143,6 +144,13 @@ impl Script<'_> {
             18 => vec![SetStep(self.dice.pick([0, 1, 2, 3]))],
             _ => vec![self.dice.pick([SwitchByHand, Terminate(Kind::AnalysisRun), Terminate(Kind::Experiment)])],
         }
+    }
+
+    /// A command that is taken back between the controller's ending a run and its recording why.
+    fn interrupt_gate(&mut self) {
+        self.acts.push((Cue::GateRunning, Action::Nothing));
+        self.acts.push((Cue::Millis(self.dice.pick([10, 700, 700])), Action::Abort));
+        self.acts.push((Cue::Writes(self.dice.pick([1, 1, 2, 3])), Action::Retry));
     }
 
     fn autoscale(&mut self) {

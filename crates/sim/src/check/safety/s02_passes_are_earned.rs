@@ -4,6 +4,7 @@
 
 use tidegate_api::analysis::{AnalysisPhase, AnalysisRun};
 use tidegate_api::kind::Kind;
+use tidegate_api::rollout::{PauseReason, RolloutStatus};
 use tidegate_api::summary::Job;
 
 use crate::check::liveness::Ledger;
@@ -76,6 +77,12 @@ fn standing_verdict<'a>(scene: &'a Scene, reading: &Reading) -> Option<&'a Gate>
 
 pub fn check_status(write: &Write<'_>, status: &StatusWrite<'_>, report: &mut Report) {
     let StatusWrite { old, new, reading, .. } = status;
+    let is_undecided = |status: &RolloutStatus| {
+        status.pause_conditions.iter().any(|it| it.reason >= PauseReason::InconclusiveAnalysisRun)
+    };
+    if is_undecided(new) && !is_undecided(old) && !write.scene.present_gates().any(Gate::is_inconclusive) {
+        report.violate(Guarantee::S2, "the update paused for a gate that was cancelled or is not inconclusive");
+    }
     let advances = new.current_step_index > old.current_step_index || new.stable_rs != old.stable_rs;
     let verdict = standing_verdict(write.scene, reading).filter(|gate| !write.scene.is_recent(gate.since));
     if let Some(gate) = verdict.filter(|_| advances) {
