@@ -1,0 +1,20 @@
+//! The real controller on a real control plane. See docs/testing.md.
+
+#![allow(clippy::unwrap_used)]
+
+// What the tests stand on.
+mod app;
+mod cluster;
+mod history;
+mod manifests;
+mod moment;
+
+// The tests.
+mod bad_input;
+mod demo;
+mod examples;
+mod known_failures;
+mod outages;
+mod prometheus;
+mod strategies;
+mod traffic;

@@ -1,0 +1,66 @@
+//! A steady stream of requests to Traefik on loopback. None is retried.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use tokio::task::JoinSet;
+use tokio::time::{MissedTickBehavior, interval};
+
+use crate::cluster::{eventually, http_client};
+
+const CLIENTS: usize = 4;
+const INTERVAL: Duration = Duration::from_millis(40);
+/// Ten minutes' worth.
+const MOST_REQUESTS_EACH: usize = 15_000;
+
+/// The version that answered, or what went wrong.
+type Outcome = Result<String, String>;
+
+pub struct Load {
+    outcomes: Arc<Mutex<Vec<Outcome>>>,
+    _clients: JoinSet<()>,
+}
+
+impl Load {
+    /// Counts from the first request that Traefik routes.
+    pub async fn start(port: u16, host: &str) -> Self {
+        let request = http_client().get(format!("http://127.0.0.1:{port}/")).header("host", host);
+        eventually(&format!("Traefik routes {host}"), async || send(&request).await.ok()).await;
+        let (outcomes, mut clients) = (Arc::new(Mutex::new(Vec::new())), JoinSet::new());
+        for _ in 0..CLIENTS {
+            let (outcomes, request, mut ticks) = (outcomes.clone(), request.try_clone().unwrap(), interval(INTERVAL));
+            ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
+            clients.spawn(async move {
+                for _ in 0..MOST_REQUESTS_EACH {
+                    ticks.tick().await;
+                    let outcome = send(&request).await;
+                    outcomes.lock().unwrap().push(outcome);
+                }
+            });
+        }
+        Self { outcomes, _clients: clients }
+    }
+
+    /// In percent of the next `count` requests.
+    pub async fn share_of(&self, version: &str, count: usize) -> f64 {
+        let start = self.outcomes.lock().unwrap().len();
+        let sample = async || self.outcomes.lock().unwrap().get(start..start + count).map(<[_]>::to_vec);
+        let sample = eventually("enough requests are answered", sample).await;
+        100.0 * sample.iter().filter(|outcome| outcome.as_deref() == Ok(version)).count() as f64 / count as f64
+    }
+
+    /// The number of requests, and the failures with their positions.
+    pub fn stop(self) -> (usize, Vec<String>) {
+        let outcomes = self.outcomes.lock().unwrap();
+        let failures = outcomes.iter().enumerate().filter_map(|(at, it)| Some(format!("#{at} {}", it.as_ref().err()?)));
+        (outcomes.len(), failures.collect())
+    }
+}
+
+async fn send(request: &reqwest::RequestBuilder) -> Outcome {
+    let response = request.try_clone().unwrap().send().await.map_err(|error| format!("{error:?}"))?;
+    match response.status() {
+        status if status.is_success() => response.text().await.map_err(|error| format!("{error:?}")),
+        status => Err(status.to_string()),
+    }
+}
