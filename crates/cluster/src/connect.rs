@@ -53,7 +53,14 @@ impl Client {
 
     async fn from_kubeconfig(kubeconfig: Kubeconfig, context: Option<&str>) -> Result<Self, ConnectError> {
         let options = KubeConfigOptions { context: context.map(str::to_owned), ..KubeConfigOptions::default() };
-        Self::from_config(Config::from_custom_kubeconfig(kubeconfig, &options).await?)
+        let names_a_proxy =
+            kubeconfig.clusters.iter().flat_map(|named| &named.cluster).any(|it| it.proxy_url.is_some());
+        let mut config = Config::from_custom_kubeconfig(kubeconfig, &options).await?;
+        // As in kubectl, HTTPS_PROXY does not apply to this machine, which a proxy elsewhere could not reach.
+        if !names_a_proxy && matches!(config.cluster_url.host(), Some("127.0.0.1" | "[::1]" | "localhost")) {
+            config.proxy_url = None;
+        }
+        Self::from_config(config)
     }
 
     fn in_pod() -> Result<Self, ConnectError> {
