@@ -1,5 +1,6 @@
 //! Calls to services outside the cluster. They are detached: no pass waits for one.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use tidegate_api::analysis::{Measurement, Metric};
@@ -8,7 +9,17 @@ use tidegate_api::time::Time;
 #[derive(Clone, PartialEq)]
 pub enum Query {
     /// Take one measurement and judge it. Arguments are filled in; `secrets` are the values to keep out of the answer.
-    Measure { metric: Box<Metric>, secrets: Vec<String> },
+    Measure {
+        metric: Box<Metric>,
+        secrets: Vec<String>,
+    },
+    Aws(AwsQuery),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum AwsQuery {
+    LoadBalancer { dns_name: String },
+    Targets { target_group_arn: String },
 }
 
 /// Shows no content, which may hold Secrets.
@@ -16,6 +27,7 @@ impl fmt::Debug for Query {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Measure { metric, .. } => write!(f, "Measure({})", metric.name),
+            Self::Aws(query) => query.fmt(f),
         }
     }
 }
@@ -24,6 +36,26 @@ impl fmt::Debug for Query {
 pub enum Answer {
     /// Phase, value, message and metadata. The times are the engine's.
     Measurement(Box<Measurement>),
+    /// `None` if none has that DNS name.
+    LoadBalancer(Option<LoadBalancer>),
+    /// The address and port of each target that is registered and not draining.
+    Targets(Vec<(String, i64)>),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct LoadBalancer {
+    pub name: String,
+    pub arn: String,
+    pub target_groups: Vec<TargetGroup>,
+    /// For each forward action of its rules, the weights by target group ARN.
+    pub forwards: Vec<BTreeMap<String, i32>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TargetGroup {
+    pub name: String,
+    pub arn: String,
+    pub tags: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

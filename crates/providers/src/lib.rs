@@ -4,6 +4,7 @@
 //! and the redaction of Secrets are the same for all, and are applied here.
 
 mod authentication;
+mod aws;
 mod http;
 mod judge;
 mod prometheus;
@@ -11,6 +12,7 @@ mod secrets;
 mod tls;
 mod web;
 
+use std::ffi::OsString;
 use std::time::Duration;
 
 use tidegate_api::analysis::{AnalysisPhase, Measurement, Metric};
@@ -28,6 +30,7 @@ pub struct SetupError(String);
 #[derive(Clone)]
 pub struct Providers {
     http: Http,
+    load_balancers: aws::LoadBalancers,
 }
 
 /// Decodes an answer that has arrived. That can take a while, so it runs apart from the tasks that wait.
@@ -35,7 +38,14 @@ type Read = Box<dyn FnOnce(&Secrets) -> Result<Reading, String> + Send>;
 
 impl Providers {
     pub fn new() -> Result<Self, SetupError> {
-        Ok(Self { http: Http::new().map_err(SetupError)? })
+        let is_text = |(name, value): (OsString, OsString)| Some((name.into_string().ok()?, value.into_string().ok()?));
+        Self::with_environment(std::env::vars_os().filter_map(is_text))
+    }
+
+    /// Takes cloud regions, endpoints and credentials from these variables.
+    pub fn with_environment(variables: impl IntoIterator<Item = (String, String)>) -> Result<Self, SetupError> {
+        let http = Http::new().map_err(SetupError)?;
+        Ok(Self { load_balancers: aws::LoadBalancers::new(&http, variables), http })
     }
 
     /// Ends within the query's timeout. Dropping the future cancels the call.
@@ -44,6 +54,7 @@ impl Providers {
             Query::Measure { metric, secrets } => {
                 self.measure(*metric, Secrets::new(secrets)).await.map(Box::new).map(Answer::Measurement)
             }
+            Query::Aws(query) => self.load_balancers.answer(query).await,
         }
     }
 

@@ -21,18 +21,20 @@ mod release;
 mod smi;
 mod subject;
 mod surveyor;
+#[cfg(test)]
+mod tests;
 mod traefik;
 
 use tidegate_api::kind::Kind;
 use tidegate_api::rollout::Rollout;
-use tidegate_api::summary::{RawObject, Service};
+use tidegate_api::summary::RawObject;
 
+pub use self::alb::verify_targets;
 pub use self::claims::ANNOTATION as IN_PROGRESS_ANNOTATION;
 pub use self::interface::*;
 pub use self::release::{managers, names, release};
 use self::subject::Subject;
 use crate::patch;
-use crate::plan::{Pending, Plan};
 use crate::step::Step;
 use crate::view::View;
 
@@ -76,9 +78,4 @@ pub fn remove_abandoned(view: View<'_>, rollout: &Rollout) -> Vec<Step> {
         steps.extend(abandoned.filter_map(|metadata| patch::delete(kind, metadata)));
     }
     steps
-}
-
-/// Whether the load balancer's target groups for a Service hold its present endpoints.
-pub fn verify_targets(_plan: &mut Plan<'_>, _service: &Service) -> Result<Verification, Pending> {
-    Ok(Verification::Unsupported)
 }

@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod aws;
 mod mock;
 mod prometheus;
 mod tls;

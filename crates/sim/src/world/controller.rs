@@ -190,6 +190,8 @@ impl World {
                     let (delay, measurement) = (self.measure)(&metric);
                     self.send(delay, Delivery::Reply(id, Answer::Measurement(Box::new(measurement))));
                 }
+                // The model has no AWS, so such a call is never answered.
+                Some(Output::StartCall(_, Query::Aws(_))) => {}
                 Some(Output::CancelCall(id)) => {
                     process.calls.remove(&id);
                     self.in_transit.retain(|delivery| !matches!(delivery, Delivery::Reply(call, _) if *call == id));

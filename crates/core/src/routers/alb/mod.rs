@@ -1,20 +1,27 @@
 //! The AWS Load Balancer Controller: forward actions and header conditions in the annotations of Ingresses.
 
 mod annotations;
+mod inquiry;
 mod paths;
+mod release;
+mod targets;
+mod verification;
 
 use serde_json::Value;
 use tidegate_api::kind::Kind;
 use tidegate_api::meta::Meta;
-use tidegate_api::rollout::{AlbTrafficRouting, SetHeaderRoute};
+use tidegate_api::rollout::{AlbTrafficRouting, RolloutStatus, SetHeaderRoute};
 
 use self::annotations::{ACTIONS, Action, CONDITIONS, Managed, key};
+pub use self::release::{managers, release};
+pub use self::targets::verify_targets;
 use super::claims::{self, Claims};
 use super::document::Document;
 use super::json::Json;
 use super::subject::{Subject, one_or_many};
 use super::surveyor::{Split, Surveyor};
-use super::{Route, Router, Survey, Weights, ingress};
+use super::{Route, Router, Survey, Verification, Weights, ingress};
+use crate::plan::{Pending, Plan};
 use crate::step::{Event, Step};
 use crate::view::View;
 
@@ -189,33 +196,16 @@ impl Router for Alb<'_> {
         self.ingresses.iter().filter_map(|ingress| self.route_ingress(ingress, routes)).collect()
     }
 
+    fn verify(
+        &self,
+        plan: &mut Plan<'_>,
+        weights: &Weights,
+        status: &mut RolloutStatus,
+    ) -> Result<Verification, Pending> {
+        Ok(verification::verify(self, plan, weights, status))
+    }
+
     fn rest(&self) -> Vec<Step> {
         self.ingresses.iter().filter_map(|ingress| claims::rest(&ingress.document, self.subject)).collect()
     }
-}
-
-pub fn managers(metadata: &Meta) -> Vec<String> {
-    annotations::managed(metadata).unwrap_or_default().into_keys().collect()
-}
-
-/// Removes a Rollout's header routes, and leaves its action forwarding everything to the stable Service.
-pub fn release(json: &mut Value, metadata: &Meta, rollout: &str) {
-    let mut managed = annotations::managed(metadata).unwrap_or_default();
-    let Some(keys) = managed.remove(rollout) else { return };
-    let routes: Vec<_> = route_names(&keys).collect();
-    paths::remove(json, &routes);
-    for key in keys.iter().filter(|key| !managed.values().any(|others| others.contains(key))) {
-        let Some((_, name)) = key.split_once(ACTIONS).or(key.split_once(CONDITIONS)) else { continue };
-        if routes.contains(&name) {
-            json.annotate(key, None);
-        } else if let Some(mut action) = Action::read(metadata, key)
-            && let Some(mut stable) = action.forward_config.target_groups.pop()
-        {
-            stable.weight = 100;
-            action.forward_config.target_groups = vec![stable];
-            json.annotate(key, Some(&action.text()));
-        }
-    }
-    annotations::set_managed(json, &managed);
-    json.annotate(annotations::MANAGED_ACTIONS, None);
 }
