@@ -67,7 +67,7 @@ impl Judge<'_> {
             self.scene.move_to(moment);
             while let Some((next, later)) = self.disturbances.split_first().filter(|(next, _)| next.from <= moment) {
                 if next.from >= self.scene.last_change {
-                    self.scene.now = next.wall + moment.since(next.from);
+                    self.scene.set_clock(next.wall + moment.since(next.from));
                 }
                 if next.is_budget {
                     self.scene.eviction_refused_at = next.from;

@@ -35,9 +35,8 @@ pub fn owed(scene: &Scene, reading: &Reading, wanted: &Reading, ledger: &mut Led
     match wait(scene, reading) {
         Wait::Until(time) if time > scene.now => ledger.note(Case::TimerRuns),
         Wait::Other => {}
-        Wait::Until(_)
-            if reading.canary().is_some() && scene.traffic.routes.is_empty() && reading.services().count() == 0 =>
-        {
+        // A canary's pause ends whatever its pods are doing. A blue-green switch needs them.
+        Wait::Until(_) if reading.canary().is_some() && scene.set(&reading.target).is_some() => {
             ledger.owe(L1, format!("the end of the pause in {place}"));
         }
         Wait::Until(_) | Wait::Nothing if is_free(scene, reading) => {

@@ -2,6 +2,7 @@
 //! ends, since only the scenario knows that no more input is coming.
 
 use tidegate_api::kind::Kind;
+use tidegate_api::names::MANAGED_BY;
 use tidegate_api::rollout::RolloutPhase;
 use tidegate_api::summary::Service;
 
@@ -32,7 +33,7 @@ pub fn owed(scene: &Scene, reading: &Reading, ledger: &mut Ledger<'_>) {
     {
         let name = service.metadata.name.as_str();
         let wanted = reading.services().any(|named| named == name).then_some(stable);
-        let was_pinned_by_us = service.metadata.annotation(tidegate_api::names::MANAGED_BY).is_some();
+        let was_pinned_by_us = service.metadata.annotation(MANAGED_BY).is_some();
         let is_ping_pong = reading.ping_pong().any(|side| side == name);
         if service.hash() != wanted && !is_ping_pong && (wanted.is_some() || was_pinned_by_us) {
             ledger.owe(L4, format!("the hash {wanted:?} for Service {name}"));

@@ -34,7 +34,8 @@ pub fn check_status(write: &Write<'_>, status: &StatusWrite<'_>, report: &mut Re
         report.require(Case::OwnAbort, has_cause && !is_moot, || "the controller aborted without cause".into());
     }
     let is_same_step = !starts_attempt && old.current_step_index == new.current_step_index;
-    if is_same_step && scene.attempt.is_approved && pause_start(old).is_none() && pause_start(new).is_some() {
+    let is_approved = scene.attempt.is_approved && !scene.attempt.was_interrupted;
+    if is_same_step && is_approved && pause_start(old).is_none() && pause_start(new).is_some() {
         report.violate(Guarantee::S9, "a pause that a user had ended began again");
     }
 }

@@ -34,7 +34,8 @@ fn keeps_the_rest(write: &Write<'_>, original: &Value) -> bool {
             let rest = |service: Option<&Service>| {
                 let Service { metadata, mut selector } = service?.clone();
                 let mut annotations = metadata.annotations;
-                (annotations.remove(MANAGED_BY), selector.remove(HASH_LABEL));
+                annotations.remove(MANAGED_BY);
+                selector.remove(HASH_LABEL);
                 Some((metadata.labels, annotations, selector))
             };
             rest(write.before()) == rest(write.after()) && after["spec"]["ports"] == before.json["spec"]["ports"]

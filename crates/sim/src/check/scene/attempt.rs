@@ -21,6 +21,8 @@ pub struct Attempt {
     /// It was seen to be fast-tracked by the rollback window or a scale-down delay, which may since have passed.
     pub had_fast_track: bool,
     pub is_switched_by_hand: bool,
+    /// A user has aborted it, if only for a moment.
+    pub was_interrupted: bool,
     /// The last step that ended, or the last moment of a pause or a gate's step.
     pub progressed_at: Time,
     /// The target's most available pods, and when it got them, for as long as it keeps them.
@@ -93,6 +95,7 @@ impl Scene {
         if has_moved || old.pause_conditions != new.pause_conditions || old.phase != new.phase {
             attempt.stirred_at = now;
         }
+        attempt.was_interrupted |= new.abort;
         if new.abort && attempt.aborted_at.is_none() {
             (attempt.aborted_at, attempt.aborted_steady) = (Some(now), self.steady);
         } else if !new.abort && new.aborted_at.is_none() {

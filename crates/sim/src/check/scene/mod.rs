@@ -57,6 +57,8 @@ pub struct Scene {
     meddled_at: Time,
     /// The furthest that the wall clock has been.
     latest: Time,
+    /// Each forward jump of the wall clock: from when, to when.
+    jumps: Vec<(Time, Time)>,
 }
 
 impl Scene {
@@ -79,6 +81,7 @@ impl Scene {
             readings: Vec::new(),
             meddled_at: never,
             latest: never,
+            jumps: Vec::new(),
         }
     }
 
@@ -89,11 +92,16 @@ impl Scene {
         self.readings.retain(|(_, overtaken)| overtaken.is_none_or(|at| at + LAG >= steady));
     }
 
+    pub fn set_clock(&mut self, wall: Time) {
+        self.jumps.extend((wall > self.now).then_some((self.now, wall)));
+        (self.now, self.latest) = (wall, self.latest.max(wall));
+    }
+
     /// The first half of taking in a change. Returns the traffic as it was.
     pub fn store(&mut self, change: &Change) -> Rc<Traffic> {
         self.move_to(change.steady);
-        (self.now, self.last_change) = (change.at, change.steady);
-        self.latest = self.latest.max(self.now);
+        self.set_clock(change.at);
+        self.last_change = change.steady;
         let (key, before) = (change.key(), self.traffic.clone());
         if key.kind == Kind::Pod {
             return before;
@@ -213,7 +221,10 @@ impl Scene {
 
     /// Whether a span that began at a time of the wall clock may have run out.
     pub fn has_lasted(&self, since: Time, seconds: i64) -> bool {
-        since.plus_seconds(seconds) <= self.latest + ROUNDING
+        // A write that arrived just after a jump may have been decided before it.
+        let undo_jump =
+            |since: Time, &(from, to): &(Time, Time)| if to <= since && since <= to + ROUNDING { from } else { since };
+        self.jumps.iter().rev().fold(since, undo_jump).plus_seconds(seconds) <= self.latest + ROUNDING
     }
 
     /// Whether the members of a role that exist all select the same version.

@@ -13,8 +13,8 @@ pub struct Set {
     pub stored: Rc<Stored>,
     /// The Rollout's, not an Experiment's.
     pub is_own: bool,
-    /// The last time by the wall clock that it served as the stable or active version. Forgotten once it is empty, or
-    /// has been aborted.
+    /// The last time by the wall clock that it served as the stable or active version. Forgotten once it is empty, has
+    /// been aborted, or is a canary again.
     pub served_until: Option<Time>,
     /// The last time by the wall clock that anything led to it.
     pub used_until: Time,
@@ -83,7 +83,8 @@ impl Scene {
                 set.used_until = self.now;
             }
             (set.is_serving, set.is_used) = (is_serving, is_used);
-            if !is_serving && (set.size() == 0 || (reading.is_aborted() && set.hash() == reading.target)) {
+            let is_on_trial = set.hash() == reading.target && (reading.is_aborted() || reading.canary().is_some());
+            if !is_serving && (set.size() == 0 || is_on_trial) {
                 set.served_until = None;
             }
         }
