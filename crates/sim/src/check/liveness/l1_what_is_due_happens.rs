@@ -8,7 +8,7 @@ use tidegate_api::time::Time;
 use tidegate_api::waiting::Waiting;
 
 use super::{Ledger, is_free};
-use crate::check::scene::{Gate, Post, Reading, Scene, pause_start};
+use crate::check::scene::{Gate, Place, Reading, Scene, pause_start};
 use crate::check::{Case, Guarantee::L1};
 
 pub fn owed(scene: &Scene, reading: &Reading, wanted: &Reading, ledger: &mut Ledger<'_>) {
@@ -58,9 +58,9 @@ enum Wait {
 
 fn wait(scene: &Scene, reading: &Reading) -> Wait {
     let is_holding = |gate: &Gate| {
-        let is_its_turn = match gate.post {
-            Post::Step(index) => index == reading.index(),
-            post => post != Post::Background,
+        let is_its_turn = match gate.place {
+            Place::Step(index) => index == reading.index(),
+            place => place != Place::Background,
         };
         is_its_turn && !gate.is_deleted && !gate.phase.is_finished()
     };

@@ -1,6 +1,6 @@
 //! S1. The active Service and `stableRS` move to a new version only after this attempt's gates.
 
-use crate::check::scene::{Post, Reading, Role, Scene};
+use crate::check::scene::{Place, Reading, Role, Scene};
 use crate::check::write::{StatusWrite, Write};
 use crate::check::{Case, Guarantee, Report};
 
@@ -22,7 +22,8 @@ pub fn check(write: &Write<'_>, report: &mut Report) {
 fn may_switch(scene: &Scene, reading: &Reading) -> bool {
     let (attempt, Some(strategy)) = (&scene.attempt, reading.blue_green()) else { return false };
     let is_current = !reading.is_pending;
-    let is_analysed = strategy.pre_promotion_analysis.is_none() || (is_current && scene.has_passed(Post::PrePromotion));
+    let is_analysed =
+        strategy.pre_promotion_analysis.is_none() || (is_current && scene.has_passed(Place::PrePromotion));
     let seconds = i64::from(strategy.auto_promotion_seconds);
     let has_waited = seconds == 0 || (is_current && attempt.paused_at.is_some_and(|at| scene.has_lasted(at, seconds)));
     let is_released = (is_current && attempt.is_approved) || (strategy.auto_promotion_enabled() && has_waited);
@@ -47,7 +48,7 @@ pub fn check_status(write: &Write<'_>, status: &StatusWrite<'_>, report: &mut Re
         Some(strategy) => {
             let is_active = scene.selected_by(&strategy.active_service) == Some(&new.stable_rs);
             let is_analysed = strategy.post_promotion_analysis.is_none()
-                || (!reading.is_pending && scene.has_passed(Post::PostPromotion));
+                || (!reading.is_pending && scene.has_passed(Place::PostPromotion));
             is_analysed && (is_active || scene.is_meddled_with())
         }
         // Whether the last step was done is for S4 to say.

@@ -8,7 +8,7 @@ use tidegate_api::rollout::{PauseReason, RolloutStatus};
 use tidegate_api::summary::Job;
 
 use crate::check::liveness::Ledger;
-use crate::check::scene::{Gate, Post, Reading, Scene};
+use crate::check::scene::{Gate, Place, Reading, Scene};
 use crate::check::write::{StatusWrite, Write};
 use crate::check::{Case, Guarantee, Report};
 
@@ -27,7 +27,7 @@ pub fn check(write: &Write<'_>, report: &mut Report) {
         let has_reason = gate.attempt != scene.attempt.number
             || scene.may_believe(|it| is_over(scene, it, gate) || scene.may_be_aborted(it));
         report
-            .require(Case::Termination, has_reason, || format!("the {:?} gate was ended without a reason", gate.post));
+            .require(Case::Termination, has_reason, || format!("the {:?} gate was ended without a reason", gate.place));
     }
     if let Some(run) = write.after::<AnalysisRun>().filter(|_| phase == AnalysisPhase::Successful && old_phase != phase)
     {
@@ -37,13 +37,13 @@ pub fn check(write: &Write<'_>, report: &mut Report) {
 
 fn is_over(scene: &Scene, reading: &Reading, gate: &Gate) -> bool {
     let (blue_green, canary) = (reading.blue_green(), reading.canary());
-    let is_left_behind = match gate.post {
-        Post::Step(index) => index != reading.index() || gate.is_replaceable,
-        Post::Background => canary.is_none_or(|it| it.analysis.is_none()) || reading.step().is_none(),
-        Post::PrePromotion => {
+    let is_left_behind = match gate.place {
+        Place::Step(index) => index != reading.index() || gate.is_replaceable,
+        Place::Background => canary.is_none_or(|it| it.analysis.is_none()) || reading.step().is_none(),
+        Place::PrePromotion => {
             blue_green.is_none_or(|it| it.pre_promotion_analysis.is_none()) || scene.attempt.is_switched_by_hand
         }
-        Post::PostPromotion => blue_green.is_none_or(|it| it.post_promotion_analysis.is_none()),
+        Place::PostPromotion => blue_green.is_none_or(|it| it.post_promotion_analysis.is_none()),
     };
     is_left_behind || reading.is_pending || reading.is_aborted() || scene.may_be_fast_tracked(reading)
 }

@@ -5,7 +5,7 @@ use tidegate_api::names::ANALYSIS_RUN_METRIC_NAME;
 use tidegate_api::rollout::RolloutAnalysisRunStatus;
 use tidegate_api::summary::Job;
 
-use crate::check::scene::{Post, Reading};
+use crate::check::scene::{Place, Reading};
 use crate::check::write::{StatusWrite, Write};
 use crate::check::{Case, Guarantee, Report};
 
@@ -22,22 +22,22 @@ pub fn check(write: &Write<'_>, report: &mut Report) {
 
 fn check_gate(write: &Write<'_>, report: &mut Report) {
     let (scene, key) = (write.scene, write.change.key());
-    let Some(post) = scene.post_of(&write.change.object) else { return };
-    let mut earlier = scene.present_gates().filter(|gate| gate.post == post);
+    let Some(place) = scene.place_of(&write.change.object) else { return };
+    let mut earlier = scene.present_gates().filter(|gate| gate.place == place);
     let rival = earlier.find(|gate| gate.is_live() || !(gate.is_replaceable || gate.is_cancelled));
-    report.require(Case::GateStart, rival.is_none(), || format!("{key} is a second run of the {post:?} gate"));
+    report.require(Case::GateStart, rival.is_none(), || format!("{key} is a second run of the {place:?} gate"));
 
     let is_due = |reading: &Reading| {
-        let is_its_turn = match post {
-            Post::Step(index) => index == reading.index(),
-            Post::Background => reading.canary().is_some_and(|canary| canary.analysis.is_some()),
-            Post::PrePromotion | Post::PostPromotion => reading.blue_green().is_some(),
+        let is_its_turn = match place {
+            Place::Step(index) => index == reading.index(),
+            Place::Background => reading.canary().is_some_and(|canary| canary.analysis.is_some()),
+            Place::PrePromotion | Place::PostPromotion => reading.blue_green().is_some(),
         };
         is_its_turn && !reading.is_aborted() && !scene.is_fast_tracked(reading)
     };
     if !scene.may_believe(is_due) {
         report
-            .violate(Guarantee::S3, format!("the {post:?} gate started out of turn, or after an abort or fast track"));
+            .violate(Guarantee::S3, format!("the {place:?} gate started out of turn, or after an abort or fast track"));
     }
 }
 
@@ -53,20 +53,20 @@ fn check_job(write: &Write<'_>, report: &mut Report) {
 /// A gate starts when the status names it.
 pub fn check_status(write: &Write<'_>, status: &StatusWrite<'_>, report: &mut Report) {
     let (scene, StatusWrite { old, new, reading, starts_attempt, .. }) = (write.scene, status);
-    let starts = |old: &Option<RolloutAnalysisRunStatus>, new: &Option<RolloutAnalysisRunStatus>, post| {
-        let is_fresh = !*starts_attempt && scene.gate(post).is_some();
+    let starts = |old: &Option<RolloutAnalysisRunStatus>, new: &Option<RolloutAnalysisRunStatus>, place| {
+        let is_fresh = !*starts_attempt && scene.gate(place).is_some();
         new.is_some() && (old.is_none() || *starts_attempt) && !is_fresh
     };
     let (was, is) = (&old.blue_green, &new.blue_green);
     if let Some(strategy) = reading.blue_green() {
         let pods = strategy.preview_replica_count.map_or(reading.replicas(), |pods| pods.min(reading.replicas()));
-        if starts(&was.pre_promotion_analysis_run_status, &is.pre_promotion_analysis_run_status, Post::PrePromotion)
+        if starts(&was.pre_promotion_analysis_run_status, &is.pre_promotion_analysis_run_status, Place::PrePromotion)
             && scene.capacity_of(&reading.target) < pods
             && !scene.is_meddled_with()
         {
             report.violate(Guarantee::S3, "the pre-promotion run started before the preview was available");
         }
-        if starts(&was.post_promotion_analysis_run_status, &is.post_promotion_analysis_run_status, Post::PostPromotion)
+        if starts(&was.post_promotion_analysis_run_status, &is.post_promotion_analysis_run_status, Place::PostPromotion)
             && scene.selected_by(&strategy.active_service) != Some(&reading.target)
             && !scene.is_meddled_with()
         {
@@ -75,8 +75,11 @@ pub fn check_status(write: &Write<'_>, status: &StatusWrite<'_>, report: &mut Re
     }
     let (was, is) = (&old.canary, &new.canary);
     let starting_step = reading.canary().and_then(|canary| canary.analysis.as_ref()?.starting_step);
-    if starts(&was.current_background_analysis_run_status, &is.current_background_analysis_run_status, Post::Background)
-        && new.current_step_index.unwrap_or(0) < starting_step.unwrap_or(0)
+    if starts(
+        &was.current_background_analysis_run_status,
+        &is.current_background_analysis_run_status,
+        Place::Background,
+    ) && new.current_step_index.unwrap_or(0) < starting_step.unwrap_or(0)
         && !reading.steps().is_empty()
     {
         report.violate(Guarantee::S3, "the background run started before its startingStep");

@@ -2,7 +2,7 @@
 
 use tidegate_api::rollout::CanaryStep;
 
-use crate::check::scene::{Post, Reading, Scene, floor_share, pause_start};
+use crate::check::scene::{Place, Reading, Scene, floor_share, pause_start};
 use crate::check::write::{StatusWrite, Write};
 use crate::check::{Case, Guarantee, Report};
 
@@ -39,7 +39,7 @@ fn check_done(scene: &Scene, reading: &Reading, step: &CanaryStep, report: &mut 
             (Case::TimedPause, seconds.is_some_and(has_lasted))
         }
     } else if step.analysis.is_some() || step.experiment.is_some() {
-        (Case::GateStep, is_current && scene.has_passed(Post::Step(index)))
+        (Case::GateStep, is_current && scene.has_passed(Place::Step(index)))
     } else if let Some(weight) = step.set_weight {
         (Case::WeightStep, scene.is_meddled_with() || has_weight(scene, reading, weight))
     } else {

@@ -4,7 +4,7 @@ use tidegate_api::kind::Kind;
 use tidegate_api::rollout::{PauseReason, Rollout, RolloutStatus};
 use tidegate_api::time::Time;
 
-use super::{Gate, Post, Reading, Role, Scene};
+use super::{Gate, Place, Reading, Role, Scene};
 use crate::model::{Author, Change};
 
 /// Times are by the wall clock.
@@ -104,8 +104,8 @@ impl Scene {
         if author == Author::User && has_moved {
             let index = new.current_step_index.and_then(|index| usize::try_from(index).ok()).unwrap_or(0);
             // Steps that a user goes back to are owed fresh gates.
-            let is_ahead = |post| matches!(post, Post::Step(step) if step >= index);
-            self.gates.iter_mut().filter(|gate| is_ahead(gate.post)).for_each(|gate| gate.is_replaceable = true);
+            let is_ahead = |place| matches!(place, Place::Step(step) if step >= index);
+            self.gates.iter_mut().filter(|gate| is_ahead(gate.place)).for_each(|gate| gate.is_replaceable = true);
         }
         if author == Author::User && new.pause_conditions.len() < old.pause_conditions.len() {
             self.gates.iter_mut().for_each(|gate| gate.is_replaceable |= gate.is_inconclusive());

@@ -10,7 +10,7 @@ use crate::model::{Author, Change, Stored};
 
 /// Where in an update a gate stands.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Post {
+pub enum Place {
     Step(usize),
     Background,
     PrePromotion,
@@ -21,7 +21,7 @@ pub enum Post {
 pub struct Gate {
     pub uid: String,
     pub name: String,
-    pub post: Post,
+    pub place: Place,
     pub attempt: u32,
     pub phase: AnalysisPhase,
     /// When it took that phase, by the steady clock.
@@ -62,11 +62,11 @@ impl Scene {
     pub(super) fn learn_gate(&mut self, change: &Change) {
         let object = &change.object;
         let Some((phase, is_terminated)) = Gate::state_of(object) else { return };
-        if let Some(post) = self.post_of(object).filter(|_| change.before.is_none()) {
+        if let Some(place) = self.place_of(object).filter(|_| change.before.is_none()) {
             self.gates.push(Gate {
                 uid: object.uid.clone(),
                 name: object.key.name.clone(),
-                post,
+                place,
                 attempt: self.attempt.number,
                 phase,
                 since: self.steady,
@@ -86,18 +86,18 @@ impl Scene {
     }
 
     /// `None` for what the Rollout does not own.
-    pub fn post_of(&self, object: &Stored) -> Option<Post> {
+    pub fn place_of(&self, object: &Stored) -> Option<Place> {
         self.rollout().filter(|rollout| rollout.metadata.uid == object.owner_uid)?;
         if object.typed::<Experiment>().is_some() {
             // Its name is `<rollout>-<hash>-<revision>-<step>`, and perhaps a suffix.
             let mut parts = object.key.name.strip_prefix(&self.subject.name)?.split(['-', '.']);
-            return parts.nth(3)?.parse().ok().map(Post::Step);
+            return parts.nth(3)?.parse().ok().map(Place::Step);
         }
         match object.labels()[names::ROLLOUT_TYPE].as_str()? {
-            "Background" => Some(Post::Background),
-            "PrePromotion" => Some(Post::PrePromotion),
-            "PostPromotion" => Some(Post::PostPromotion),
-            _ => object.labels()[names::STEP_INDEX].as_str()?.parse().ok().map(Post::Step),
+            "Background" => Some(Place::Background),
+            "PrePromotion" => Some(Place::PrePromotion),
+            "PostPromotion" => Some(Place::PostPromotion),
+            _ => object.labels()[names::STEP_INDEX].as_str()?.parse().ok().map(Place::Step),
         }
     }
 
@@ -105,12 +105,12 @@ impl Scene {
         self.gates.iter().filter(|gate| gate.attempt == self.attempt.number)
     }
 
-    /// This attempt's latest gate at a post.
-    pub fn gate(&self, post: Post) -> Option<&Gate> {
-        self.present_gates().filter(|gate| gate.post == post).last()
+    /// This attempt's latest gate at a place.
+    pub fn gate(&self, place: Place) -> Option<&Gate> {
+        self.present_gates().filter(|gate| gate.place == place).last()
     }
 
-    pub fn has_passed(&self, post: Post) -> bool {
-        self.present_gates().any(|gate| gate.post == post && gate.has_passed())
+    pub fn has_passed(&self, place: Place) -> bool {
+        self.present_gates().any(|gate| gate.place == place && gate.has_passed())
     }
 }

@@ -20,7 +20,7 @@ use tidegate_api::template::PodTemplate;
 use tidegate_api::time::Time;
 
 pub use self::attempt::{Attempt, is_new_attempt, pause_start};
-pub use self::gate::{Gate, Post};
+pub use self::gate::{Gate, Place};
 use self::pods::Pod;
 pub use self::reading::{Reading, Role, ceil_share, floor_share};
 pub use self::set::Set;

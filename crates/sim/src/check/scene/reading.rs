@@ -126,7 +126,8 @@ impl Reading {
     /// Beyond doubt: a full promotion that follows a recorded abort overrules it.
     pub fn is_aborted(&self) -> bool {
         let status = self.status();
-        !self.is_pending && status.abort && !self.is_promoted() && !(status.promote_full && status.aborted_at.is_some())
+        let is_overruled = status.promote_full && status.aborted_at.is_some();
+        status.abort && !(self.is_pending || self.is_promoted() || is_overruled)
     }
 
     pub fn is_promoted_fully(&self) -> bool {
