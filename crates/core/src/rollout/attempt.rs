@@ -11,7 +11,7 @@ use tidegate_api::waiting::{Reason, Waiting};
 use super::course::{self, FastTrack};
 use super::draft::{Draft, Start};
 use super::scene::{Scene, birth, key_of};
-use super::{faults, new_replica_set};
+use super::{capacity, faults, new_replica_set};
 use crate::patch::Patch;
 use crate::plan::{Pending, Plan};
 use crate::step::{Event, Step};
@@ -54,16 +54,27 @@ pub fn prepare<'a>(plan: &mut Plan<'a>, scene: &Scene<'a>, draft: &mut Draft) ->
     };
     let is_retry = !status.abort && status.aborted_at.is_some();
     let is_new = !is_unchanged || is_retry;
+    let given_up =
+        scene.target.filter(|_| !is_unchanged).filter(|previous| would_pass_for_former_stable(scene, previous));
+    plan.act_all(given_up.and_then(|previous| capacity::set_unproven(previous, true)));
     plan.act_all(new_replica_set::refresh(scene, target, revision, is_new, is_retry && is_unchanged));
     plan.barrier()?;
     // A retreat can do without its new revision; anything else waits for it.
-    let is_recorded = target.revision() == revision && scene.rollout.revision() == revision;
+    let is_recorded = target.revision() == revision
+        && scene.rollout.revision() == revision
+        && given_up.is_none_or(capacity::is_unproven);
     let has_abort_deadline = is_unchanged && target.scale_down_deadline().is_some();
     Ok(match is_new {
         false => Attempt::Current,
         true if scene.is_stable(target) || is_recorded && !has_abort_deadline => Attempt::New(target),
         true => held,
     })
+}
+
+/// Whether a target that is given up will wait out a scale-down delay, just as a former stable version does.
+fn would_pass_for_former_stable(scene: &Scene<'_>, target: &ReplicaSet) -> bool {
+    let has_delay = scene.strategy.blue_green().is_some() || target.scale_down_deadline().is_some();
+    has_delay && !scene.is_stable(target)
 }
 
 /// The stored hash is preferred to a fresh one, and a template's meaning to its encoding, so that a change of controller

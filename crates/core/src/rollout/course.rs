@@ -4,6 +4,7 @@ use tidegate_api::rollout::{CanaryStep, PauseReason};
 use tidegate_api::waiting::Waiting;
 
 use super::advance;
+use super::capacity::is_unproven;
 use super::gates::{self, Gate, Verdict};
 use super::scene::{Scene, birth};
 use super::traffic::Role;
@@ -25,7 +26,7 @@ pub enum FastTrack {
     FirstDeploy,
     Requested,
     RollbackWindow,
-    /// A blue-green target that is still inside its scale-down delay.
+    /// A blue-green target that was stable, and is still inside its scale-down delay.
     StillRunning,
 }
 
@@ -164,7 +165,8 @@ pub fn fast_rollback(scene: &Scene<'_>) -> Option<FastTrack> {
     if between.count() < usize::try_from(window).unwrap_or(0) {
         return Some(FastTrack::RollbackWindow);
     }
-    let is_still_running = target.scale_down_deadline().is_some_and(|deadline| deadline > scene.view.now);
+    let is_still_running =
+        target.scale_down_deadline().is_some_and(|deadline| deadline > scene.view.now) && !is_unproven(target);
     (scene.strategy.blue_green().is_some() && is_still_running).then_some(FastTrack::StillRunning)
 }
 

@@ -11,7 +11,7 @@ use tidegate_api::summary::ReplicaSet;
 use tidegate_api::waiting::{Reason, Waiting};
 
 pub use self::basic::is_settled as basic_is_settled;
-pub use self::retire::clear_deadlines;
+pub use self::retire::{clear_deadlines, is_unproven, set_unproven};
 use super::course::{Course, Stage};
 use super::draft::Draft;
 use super::scene::{Scene, key_of};

@@ -15,6 +15,19 @@ use crate::rollout::traffic::{Role, Steered};
 use crate::routers::{self, Verification};
 use crate::step::Step;
 
+/// Marks a version whose update was given up. Its scale-down delay is then no fast track back to it.
+const UNPROVEN: &str = "tidegate/unproven";
+
+pub fn is_unproven(version: &ReplicaSet) -> bool {
+    version.metadata.annotation(UNPROVEN).is_some()
+}
+
+pub fn set_unproven(version: &ReplicaSet, is_unproven: bool) -> Option<Step> {
+    let mut patch = Patch::of(Kind::ReplicaSet, &version.metadata);
+    patch.annotate(UNPROVEN, is_unproven.then_some("true"));
+    patch.into_step(format!("record whether {} passed its gates", key_of(version)))
+}
+
 fn set_deadline(version: &ReplicaSet, deadline: Option<&str>) -> Option<Step> {
     let mut patch = Patch::of(Kind::ReplicaSet, &version.metadata);
     patch.annotate(names::SCALE_DOWN_DEADLINE, deadline);
@@ -28,6 +41,7 @@ fn is_in_use(scene: &Scene<'_>, course: &Course<'_>, version: &ReplicaSet) -> bo
 
 /// A version that is in use again loses its deadline, so that its next delay is a whole one.
 pub fn clear_deadlines(plan: &mut Plan<'_>, scene: &Scene<'_>, course: &Course<'_>) {
+    plan.act_all(scene.stable.and_then(|stable| set_unproven(stable, false)));
     for version in scene.replica_sets.iter().filter(|version| version.scale_down_deadline().is_some()) {
         let is_wanted = match scene.is_target(version) {
             // The deadline is the evidence for this fast track.
