@@ -55,6 +55,8 @@ pub struct Pass {
     rounds: u32,
     has_failed: bool,
     is_cut_short: bool,
+    /// Something changed after a live read, whose answer stays the same for the rest of the pass.
+    has_stale_reads: bool,
     pub performed: Vec<Performed>,
     /// Objects that a write may or may not have changed. Each is read before anything more is decided.
     pub doubts: Vec<Key>,
@@ -76,6 +78,7 @@ impl Pass {
             rounds: 0,
             has_failed: false,
             is_cut_short: false,
+            has_stale_reads: false,
             performed: Vec::new(),
             doubts,
             unknown: BTreeMap::new(),
@@ -107,7 +110,7 @@ impl Pass {
 
     pub fn decided(&mut self, decision: Decision, store: &Store) {
         self.rounds += 1;
-        self.is_outdated = false;
+        self.is_outdated = self.has_stale_reads;
         self.uid = basis(store, &self.key).map(|(uid, _)| uid).unwrap_or_default();
         let steps = match decision {
             Decision::Act(steps) => steps,
@@ -126,6 +129,8 @@ impl Pass {
 
     /// Somebody else has changed what the planned steps were decided on.
     pub fn disturb(&mut self) {
+        let is_reading = matches!(&self.in_flight, Some(InFlight::Step(step, _)) if step.request.is_read());
+        self.has_stale_reads |= is_reading || self.performed.iter().any(|performed| performed.request.is_read());
         self.steps.clear();
     }
 
@@ -226,6 +231,10 @@ impl Pass {
         if has_moved {
             // Not a refusal: the write was decided on an old state, or took place after all. Decide again at once.
             self.performed.pop();
+            // Only a pass that starts over reads again: if every change did that, a busy object would never be decided.
+            if self.finish.is_some() && std::mem::take(&mut self.has_stale_reads) {
+                self.performed.retain(|performed| !performed.request.is_read());
+            }
             (self.finish, self.has_failed) = (None, false);
         } else if !is_doubt {
             effects.out.push_back(self.log(true, format!("cannot {reason}: {failure}")));

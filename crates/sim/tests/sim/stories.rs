@@ -1,10 +1,13 @@
-//! The failures that the guarantees come from.
+//! The failures that the guarantees come from, and those that seeds have found.
+
+use std::time::Duration;
 
 use serde_json::json;
+use tidegate_api::kind::Kind;
 use tidegate_sim::model::PodFate;
-use tidegate_sim::scenario::{Action, Verdict};
+use tidegate_sim::scenario::{Action, Verdict, timeline};
 use tidegate_sim::story::*;
-use tidegate_sim::world::World;
+use tidegate_sim::world::{Mishap, RequestFault, World};
 
 #[test]
 fn scaling_does_not_decide_a_running_gate() {
@@ -59,4 +62,35 @@ fn two_replicas_without_surge_give_the_canary_a_pod_at_three_quarters() {
     let mut world = World::healthy(canary(json!({"maxSurge": 0, "steps": [{"setWeight": 75}, {"pause": {}}]})));
     world.scale(2).deploy(2).run_until(paused);
     assert_eq!((world.size_of(1), world.size_of(2)), (1, 1));
+}
+
+#[test]
+fn a_version_that_failed_is_not_fast_tracked_by_its_scale_down_delay() {
+    let mut world = World::healthy(blue_green(json!({"prePromotionAnalysis": job_gate()})));
+    world.set_verdict(Verdict::Fail).deploy(2).settle();
+    world.set_verdict(Verdict::Pass).deploy(3).run_until(healthy);
+    world.set_verdict(Verdict::Hang).deploy(2).settle();
+    assert_eq!(world.version_behind("active"), Some(3));
+    assert!(gate_running(&world));
+    world.assert_guarantees();
+}
+
+#[test]
+fn a_version_that_passed_at_its_second_try_is_fast_tracked_like_any_former_stable_one() {
+    let mut world = World::healthy(blue_green(json!({"prePromotionAnalysis": job_gate()})));
+    world.set_verdict(Verdict::Fail).deploy(2).settle().undo().settle();
+    world.set_verdict(Verdict::Pass).deploy(2).run_until(healthy).deploy(3).run_until(healthy).settle();
+    world.set_verdict(Verdict::Hang).deploy(2).settle();
+    assert_eq!(world.version_behind("active"), Some(2));
+    world.assert_guarantees();
+}
+
+#[test]
+fn a_restart_goes_on_when_a_pod_turns_ready_during_a_slow_pass() {
+    let mut world = World::healthy(canary(json!({"maxUnavailable": 1})));
+    world.wait(5).restart_pods(0);
+    world.faults.requests.push(RequestFault { kind: Some(Kind::Rollout), mishap: Mishap::TimesOutApplied, count: 20 });
+    world.set_pods(None, PodFate::ReadyAfter(Duration::from_millis(600)));
+    assert!(world.run_within(Duration::from_secs(14), healthy), "{}", timeline(&world, u64::MAX));
+    world.assert_guarantees();
 }
