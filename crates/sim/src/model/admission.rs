@@ -28,6 +28,10 @@ pub fn admit_new(key: &Key, object: &mut Value, uid: String, now: Time) -> Resul
     if key.name.is_empty() || key.name.len() > limit || !key.name.chars().all(is_name) {
         return Err(invalid(key, "metadata.name", "must be a lowercase RFC 1123 name"));
     }
+    if key.kind == Kind::Service && (key.name.contains('.') || !key.name.starts_with(|c: char| c.is_ascii_lowercase()))
+    {
+        return Err(invalid(key, "metadata.name", "must be a DNS-1035 label"));
+    }
     object["apiVersion"] = key.kind.resource().api_version().into();
     object["kind"] = key.kind.name().into();
     let metadata = &mut object["metadata"];

@@ -19,6 +19,9 @@ impl LabelQuery {
         if text.trim().is_empty() {
             return Some(Self::default());
         }
+        if text.matches('(').count() != text.matches(')').count() {
+            return None;
+        }
         let mut is_in_set = false;
         let terms = text.split(|c| {
             is_in_set = c == '(' || (is_in_set && c != ')');
