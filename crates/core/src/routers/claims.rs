@@ -136,18 +136,17 @@ pub fn rest(document: &Document<'_>, subject: Subject<'_>) -> Option<Step> {
 fn disown_spec(json: &mut Value) {
     let Some(entries) = json.list_mut(&["metadata", "managedFields"]) else { return };
     let is_ours = |entry: &Value| entry["manager"] == FIELD_MANAGER && !entry["fieldsV1"]["f:spec"].is_null();
-    if !entries.iter().any(is_ours) {
-        return;
-    }
+    let is_alone = entries.iter().all(|entry| entry["manager"] == FIELD_MANAGER);
     entries.retain_mut(|entry| {
         if !is_ours(entry) {
             return true;
         }
         entry.unset(&["fieldsV1", "f:spec"]);
+        if is_alone {
+            // With no entry left, the API server would stop tracking the object, and the next apply would conflict
+            // with "before-first-apply". So ours stays, and owns an annotation that never exists.
+            entry.put(&["fieldsV1", "f:metadata", "f:annotations", "f:tidegate/nothing"], json!({}));
+        }
         entry["fieldsV1"] != json!({})
     });
-    if entries.is_empty() {
-        // The API server takes an empty list to mean "unchanged".
-        entries.push(json!({}));
-    }
 }

@@ -111,6 +111,16 @@ fn at_rest_the_routes_are_given_back() {
 }
 
 #[test]
+fn giving_back_never_leaves_an_object_without_field_tracking() {
+    let mut story = Story::new(objects::traefik());
+    let only = |fields| json!([{"manager": "rollouts-controller", "fieldsV1": fields}]);
+    story.edit(Kind::TraefikService, |service| service["metadata"]["managedFields"] = only(json!({"f:spec": {}})));
+    story.rest();
+    let expected = only(json!({"f:metadata": {"f:annotations": {"f:tidegate/nothing": {}}}}));
+    assert_eq!(story.object(Kind::TraefikService)["metadata"]["managedFields"], expected);
+}
+
+#[test]
 fn with_ping_pong_the_weights_stay_ours() {
     let mut story = Story::new(objects::istio());
     story.edit_strategy(json!({"pingPong": {"pingService": "stable", "pongService": "canary"}}));
