@@ -29,6 +29,8 @@ pub(super) struct Behaviour {
     pub warm_up: Duration,
     /// A `preStop` hook's sleep.
     pub linger: Duration,
+    /// It has a readiness probe, which it fails while it lingers.
+    pub drains: bool,
     pub grace: Duration,
 }
 
@@ -53,6 +55,7 @@ impl Behaviour {
             warm_up: hook_time(&container["lifecycle"]["postStart"])
                 + seconds(&container["readinessProbe"]["initialDelaySeconds"], 0),
             linger: hook_time(&container["lifecycle"]["preStop"]),
+            drains: container["readinessProbe"].is_object(),
             grace: seconds(&spec["terminationGracePeriodSeconds"], DEFAULT_GRACE_SECONDS),
         }
     }

@@ -13,7 +13,7 @@ use tokio::time::{sleep, timeout};
 use super::behaviour::{Behaviour, Fate};
 use super::status::{State, readiness_gates_are_open};
 use super::{Container, NAME, Orders, Runtime};
-use crate::api::{Api, RequestError};
+use crate::api::{Api, RequestError, condition_holds};
 
 const START_TIME: Duration = Duration::from_millis(300);
 const RETRY_TIME: Duration = Duration::from_millis(500);
@@ -100,6 +100,9 @@ impl Pod {
         }
         if !matches!(self.latest.borrow()["status"]["phase"].as_str(), Some("Succeeded" | "Failed")) {
             let stopping = async {
+                if behaviour.drains && condition_holds(&self.latest.borrow(), "Ready") {
+                    self.report(State::Running { address: self.address, ready: false }).await;
+                }
                 sleep(behaviour.linger).await;
                 if let Some(container) = container {
                     container.stop().await;

@@ -5,7 +5,7 @@ use tidegate_api::kind::Kind;
 use tidegate_sandbox::{Package, Process, Sources, User};
 
 use crate::cluster::Cluster;
-use crate::manifests::{ROLLOUT, ingress, object, rollout, service};
+use crate::manifests::{PORT, ROLLOUT, ingress, object, rollout, service};
 
 /// Both are longer than the two seconds by which Traefik may delay a change of configuration.
 const PRE_STOP_SECONDS: u32 = 5;
@@ -61,6 +61,10 @@ impl Router {
         let mut rollout = rollout(5, json!({"canary": canary}));
         let container = &mut rollout["spec"]["template"]["spec"]["containers"][0];
         container["lifecycle"]["preStop"]["exec"]["command"] = json!(["sleep", PRE_STOP_SECONDS.to_string()]);
+        if let Self::NginxAnnotations = self {
+            // Before 3.7.5, Traefik's NGINX provider sends requests to a terminating pod for as long as that is ready.
+            container["readinessProbe"] = json!({"httpGet": {"port": PORT}});
+        }
         [vec![service("stable"), service("canary")], routes, vec![rollout]].concat()
     }
 
