@@ -11,7 +11,7 @@ use tidegate_api::crd;
 use tidegate_sandbox::{Api, ControlPlane, Node, Process, Programs, Runtime, Sources, User};
 
 use crate::app::App;
-use crate::manifests;
+use crate::{manifests, stand_ins};
 
 /// Only a failing test waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(120);
@@ -42,7 +42,7 @@ pub fn in_namespace(test: impl AsyncFnOnce(App<'static>)) {
 pub fn shared() -> &'static Cluster {
     static SHARED: OnceLock<(Cluster, Process)> = OnceLock::new();
     let start = async {
-        let cluster = Cluster::start(&[crd::all(), manifests::stand_in_crds()].concat(), None).await;
+        let cluster = Cluster::start(&[crd::all(), stand_ins::crds()].concat(), None).await;
         let controller = cluster.start_controller();
         (cluster, controller)
     };

@@ -1,7 +1,7 @@
 //! Every file under examples/ is applied, and each of its Rollouts is taken through an update.
 
 use std::panic::AssertUnwindSafe;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use futures::{FutureExt, StreamExt};
 use serde_json::{Value, json};
@@ -10,7 +10,7 @@ use tidegate_cluster::ApiPath;
 
 use crate::app::App;
 use crate::cluster::{Cluster, eventually, patiently, repository, run, shared};
-use crate::manifests::{self, job_provider};
+use crate::manifests::{self, files_under, job_provider};
 use crate::moment::{claims_health, is_paused};
 
 const AT_ONCE: usize = 12;
@@ -25,12 +25,6 @@ fn every_example_applies_and_updates() {
     });
     let failures: Vec<_> = run(failures.buffer_unordered(AT_ONCE).filter_map(std::future::ready).collect());
     assert!(failures.is_empty(), "these failed, as told above: {failures:?}");
-}
-
-fn files_under(folder: &Path) -> Vec<PathBuf> {
-    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let files = paths.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] });
-    files.filter(|file| file.extension().is_some_and(|extension| extension != "md")).collect()
 }
 
 async fn exercise(cluster: &Cluster, file: &Path) {

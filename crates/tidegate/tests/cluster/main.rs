@@ -8,6 +8,7 @@ mod cluster;
 mod history;
 mod manifests;
 mod moment;
+mod stand_ins;
 
 // The tests.
 mod bad_input;

@@ -1,14 +1,21 @@
 //! The objects that tests create.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
-use tidegate_api::kind::{Kind, Resource};
+use tidegate_api::kind::Kind;
 
 pub const ROLLOUT: &str = "web";
 /// In a Rollout, a ReplicaSet or a Deployment.
 pub const IMAGE: &str = "/spec/template/spec/containers/0/image";
 pub const PORT: u16 = 8080;
+
+/// All but the Markdown.
+pub fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let files = paths.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] });
+    files.filter(|file| file.extension().is_some_and(|extension| extension != "md")).collect()
+}
 
 pub fn read(file: &Path) -> Vec<Value> {
     let documents: Vec<Value> = serde_saphyr::from_multiple(&std::fs::read_to_string(file).unwrap()).unwrap();
@@ -88,28 +95,4 @@ pub fn job_template() -> Value {
 pub fn job_provider(script: &str) -> Value {
     let pod = json!({"restartPolicy": "Never", "containers": [{"name": "check", "image": "check", "args": [script]}]});
     json!({"job": {"spec": {"backoffLimit": 0, "template": {"spec": pod}}}})
-}
-
-/// For each third-party kind that the controller knows, a CRD that accepts anything.
-pub fn stand_in_crds() -> Vec<Value> {
-    const OURS_OR_BUILT_IN: [&str; 6] =
-        ["argoproj.io", "", "apps", "batch", "coordination.k8s.io", "networking.k8s.io"];
-    let resources = Kind::ALL.iter().map(|kind| kind.resource());
-    resources.filter(|resource| !OURS_OR_BUILT_IN.contains(&resource.group)).map(stand_in_crd).collect()
-}
-
-fn stand_in_crd(Resource { group, version, kind, plural }: Resource) -> Value {
-    let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
-    json!({
-        "metadata": {
-            "name": format!("{plural}.{group}"),
-            "annotations": {"api-approved.kubernetes.io": "unapproved, a stand-in for tests"},
-        },
-        "spec": {
-            "group": group,
-            "scope": "Namespaced",
-            "names": {"kind": kind, "plural": plural},
-            "versions": [{"name": version, "served": true, "storage": true, "schema": schema}],
-        },
-    })
 }

@@ -4,7 +4,6 @@ mod load;
 mod routers;
 mod servers;
 
-use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
 
@@ -16,9 +15,8 @@ use self::load::Load;
 use self::routers::Router;
 use crate::app::App;
 use crate::cluster::{Cluster, patiently, run};
-use crate::manifests;
+use crate::stand_ins::{REAL_CRDS_VARIABLE, real_crds};
 
-const CRDS_VARIABLE: &str = "TIDEGATE_ROUTER_CRDS";
 const IN_NAMESPACE_VARIABLE: &str = "TIDEGATE_TEST_IN_NETWORK_NAMESPACE";
 const WEIGHTS: [u32; 3] = [10, 35, 70];
 const TOLERANCE: f64 = 5.0;
@@ -40,7 +38,10 @@ fn real_requests_follow_the_weights_and_none_fails() {
 
 /// Kubernetes refuses a loopback address as an endpoint, so the pods' network goes on the `lo` of a new namespace.
 fn start_over_in_a_network_namespace() {
-    assert!(!router_crds().is_empty(), "{CRDS_VARIABLE} holds no CRD of Traefik or the Gateway API");
+    assert!(
+        !router_crds().is_empty(),
+        "set {REAL_CRDS_VARIABLE} to a folder with the CRDs of Traefik and the Gateway API"
+    );
     run(async {
         // Nothing can be installed from in there.
         let sources = Sources::from_environment().unwrap();
@@ -55,13 +56,9 @@ fn start_over_in_a_network_namespace() {
 }
 
 fn router_crds() -> Vec<Value> {
-    let folder = PathBuf::from(std::env::var_os(CRDS_VARIABLE).unwrap_or_else(|| panic!("{CRDS_VARIABLE} is not set")));
-    let files = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let objects =
-        files.filter(|file| file.extension().is_some_and(|it| it != "md")).flat_map(|file| manifests::read(&file));
     let is_needed =
         |crd: &Value| matches!(crd["spec"]["group"].as_str(), Some("traefik.io" | "gateway.networking.k8s.io"));
-    objects.filter(|object| object["kind"] == "CustomResourceDefinition" && is_needed(object)).collect()
+    real_crds().into_iter().filter(is_needed).collect()
 }
 
 /// An update with changes of scale and a promotion, then an update that is aborted. Returns the figures.
