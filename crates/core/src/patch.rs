@@ -30,6 +30,11 @@ impl<'a> Patch<'a> {
     }
 
     pub fn test(&mut self, path: &str, value: impl Serialize) -> &mut Self {
+        let value = json!(value);
+        // The API server compares encoded text, and Go escapes these characters where we do not.
+        if value.to_string().contains(['&', '<', '>', '\u{2028}', '\u{2029}']) && !path.ends_with("resourceVersion") {
+            return self.test_unchanged();
+        }
         self.operations.push(json!({"op": "test", "path": path, "value": value}));
         self
     }
@@ -152,6 +157,15 @@ mod tests {
         let new = json!({"same": 1, "new": 3, "nested": {"same": [1], "changed": [2]}});
         assert_eq!(merge_patch(&old, new), Some(json!({"gone": null, "new": 3, "nested": {"changed": [2]}})));
         assert_eq!(merge_patch(&old, old.clone()), None);
+    }
+
+    #[test]
+    fn a_value_that_go_would_escape_is_guarded_by_the_version_instead() {
+        let annotations = Labels::from([("cause".into(), "build && deploy".into())]);
+        let metadata = Meta { resource_version: "7".into(), annotations, ..Meta::default() };
+        let mut patch = Patch::of(Kind::ReplicaSet, &metadata);
+        patch.annotate("cause", None);
+        assert_eq!(patch.operations[1], json!({"op": "test", "path": "/metadata/resourceVersion", "value": "7"}));
     }
 
     #[test]

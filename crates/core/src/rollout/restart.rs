@@ -95,7 +95,7 @@ pub fn evict(plan: &mut Plan<'_>, scene: &Scene<'_>, draft: &mut Draft) {
 
     draft.has_progressed |= has_evicted;
     // What an eviction sets off may all be over by the end of a slow pass, and then nothing else wakes us.
-plan.is_due(scene.view.now.plus_seconds(if has_evicted { 1 } else { RECHECK_SECONDS }));
+    plan.is_due(scene.view.now.plus_seconds(if has_evicted { 1 } else { RECHECK_SECONDS }));
     let refusal = evictions(scene).find_map(|eviction| eviction.result.as_ref().err());
     let text = format!("{} pods are still to be restarted", older.len());
     draft.wait(Waiting::new(Reason::Restart, refusal.map_or(text.clone(), |refusal| format!("{text}: {refusal}"))));
