@@ -146,6 +146,8 @@ fn fast_track(scene: &Scene<'_>, stage: Stage) -> Option<FastTrack> {
     let has_never_served = scene.strategy.blue_green().is_some()
         && scene.traffic.group(Role::Active).is_some_and(|active| active.primary().is_some())
         && active_hash(scene).is_none()
+// It appears once it has been true, under whichever strategy.
+&& scene.status.condition("Healthy").is_none()
         && scene.stable.is_some_and(|stable| stable.status.available_replicas == 0);
     match stage {
         Stage::FirstDeploy => Some(FastTrack::FirstDeploy),

@@ -94,3 +94,13 @@ fn a_restart_goes_on_when_a_pod_turns_ready_during_a_slow_pass() {
     assert!(world.run_within(Duration::from_secs(14), healthy), "{}", timeline(&world, u64::MAX));
     world.assert_guarantees();
 }
+
+#[test]
+fn a_change_to_blue_green_keeps_the_gates_though_the_stable_version_has_no_pods() {
+    let mut world = World::healthy(canary(json!({"steps": [{"setWeight": 100}, {"pause": {}}]})));
+    world.set_verdict(Verdict::Hang).deploy(2).run_until(paused);
+    let strategy = blue_green(json!({"prePromotionAnalysis": job_gate()}))["strategy"].take();
+    world.act(&Action::Strategy(strategy)).settle();
+    assert_eq!((world.stable_version(), world.version_behind("active")), (Some(1), Some(1)));
+    world.assert_guarantees();
+}

@@ -133,7 +133,13 @@ impl Scene {
     fn may_roll_back(&self, reading: &Reading) -> bool {
         let target = self.set(&reading.target).filter(|_| reading.blue_green().is_some());
         let is_delayed = target.is_some_and(|set| set.served_until.is_some() && set.size() > 0);
-        !reading.is_promoted() && (is_delayed || self.is_in_window(reading, false))
+        // Until some version has served, a blue-green Rollout is still at its first deploy.
+        let status = reading.status();
+        let is_first = target.is_some()
+            && status.blue_green.active_selector.is_empty()
+            && status.condition("Healthy").is_none()
+            && self.set(reading.stable()).is_some_and(|stable| self.known_capacity(stable) == 0);
+        !reading.is_promoted() && (is_delayed || is_first || self.is_in_window(reading, false))
     }
 
     /// The target is older than the stable version, with fewer than `revisions` others made between them.
