@@ -94,6 +94,8 @@ fn recover(world: &mut World) -> bool {
         }
         if paused(world) {
             world.act(&Action::Resume);
+        } else if world.status().message.contains("the stable ReplicaSet cannot be read") {
+            world.promote();
         }
     }
     false

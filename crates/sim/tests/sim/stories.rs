@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::json;
 use tidegate_api::kind::Kind;
 use tidegate_sim::model::PodFate;
-use tidegate_sim::scenario::{Action, Verdict, timeline};
+use tidegate_sim::scenario::{Action, Verdict, Which, timeline};
 use tidegate_sim::story::*;
 use tidegate_sim::world::{Mishap, RequestFault, World};
 
@@ -102,5 +102,15 @@ fn a_change_to_blue_green_keeps_the_gates_though_the_stable_version_has_no_pods(
     let strategy = blue_green(json!({"prePromotionAnalysis": job_gate()}))["strategy"].take();
     world.act(&Action::Strategy(strategy)).settle();
     assert_eq!((world.stable_version(), world.version_behind("active")), (Some(1), Some(1)));
+    world.assert_guarantees();
+}
+
+#[test]
+fn an_experiment_on_the_canary_alone_runs_though_the_stable_version_was_deleted() {
+    let experiment = json!({"duration": "3s", "templates": [{"name": "trial", "specRef": "canary"}]});
+    let mut world = World::healthy(canary(json!({"steps": [{"pause": {}}, {"experiment": experiment}]})));
+    world.deploy(2).run_until(paused).act(&Action::Delete(Kind::ReplicaSet, Which::Stable));
+    world.promote().run_until(gate_running).run_until(healthy);
+    assert_eq!(world.stable_version(), Some(2));
     world.assert_guarantees();
 }

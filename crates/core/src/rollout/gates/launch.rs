@@ -185,10 +185,11 @@ fn experiment_spec(
     scene: &Scene<'_>,
     step: &RolloutExperimentStep,
 ) -> Result<Result<serde_json::Value, String>, Pending> {
-    let Some((stable, target)) = scene.stable.zip(scene.target) else {
-        return Ok(Err("the stable or the canary ReplicaSet is missing".to_owned()));
-    };
-    let (stable, target) = (plan.read(Request::get(key_of(stable))), plan.read(Request::get(key_of(target))));
+    let Some(target) = scene.target else { return Ok(Err("the canary ReplicaSet is missing".to_owned())) };
+    // Only a template of the stable version needs more of it than its hash.
+    let deleted = json!({"metadata": {"labels": {names::HASH_LABEL: scene.status.stable_rs}}});
+    let stable = scene.stable.map_or(Ok(Ok(&deleted)), |stable| plan.read(Request::get(key_of(stable))));
+    let target = plan.read(Request::get(key_of(target)));
     Ok(match (stable?, target?) {
         (Ok(stable), Ok(target)) => {
             experiment::spec_for_step(&scene.resolved_rollout(), step, stable, target).map(|spec| json!(spec))

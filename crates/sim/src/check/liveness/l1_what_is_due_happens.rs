@@ -67,7 +67,11 @@ fn wait(scene: &Scene, reading: &Reading) -> Wait {
     if reading.is_promoted_fully() {
         return Wait::Nothing;
     }
-    if scene.present_gates().any(is_holding) {
+    // An Experiment cannot copy a stable ReplicaSet that somebody deleted, and only a person may skip a gate.
+    let mut templates =
+        reading.step().and_then(|step| step.experiment.as_ref()).into_iter().flat_map(|it| &it.templates);
+    let lacks_baseline = scene.set(reading.stable()).is_none() && templates.any(|it| it.spec_ref == "stable");
+    if lacks_baseline || scene.present_gates().any(is_holding) {
         return Wait::Other;
     }
     let Some(start) = pause_start(reading.status()) else { return Wait::Nothing };

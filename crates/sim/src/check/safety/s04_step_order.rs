@@ -18,7 +18,7 @@ pub fn check_status(write: &Write<'_>, status: &StatusWrite<'_>, report: &mut Re
     if to == from && !starts_attempt && starts.is_some_and(|(old, new)| old != new) {
         report.violate(Guarantee::S4, "the start of a pause moved");
     }
-    let is_reset = new.abort && to == 0;
+    let is_reset = (new.abort || new.aborted_at.is_some()) && to == 0;
     if to == from || is_reset || (is_fast && to == reading.steps().len()) || from > reading.steps().len() {
         return;
     }
