@@ -114,3 +114,12 @@ fn an_experiment_on_the_canary_alone_runs_though_the_stable_version_was_deleted(
     assert_eq!(world.stable_version(), Some(2));
     world.assert_guarantees();
 }
+
+#[test]
+fn a_delay_that_is_recorded_after_the_clock_was_set_back_still_lasts_its_time() {
+    let mut world = World::healthy(blue_green(json!({})));
+    world.deploy(2).run_until(|world| world.stable_version() == Some(2)).crash(Duration::from_secs(1));
+    world.jump_clock(-4000);
+    assert_eq!((world.wait(29).size_of(1), world.wait(5).size_of(1)), (4, 0));
+    world.assert_guarantees();
+}

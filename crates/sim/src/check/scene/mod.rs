@@ -57,7 +57,7 @@ pub struct Scene {
     meddled_at: Time,
     /// The furthest that the wall clock has been.
     latest: Time,
-    /// Each forward jump of the wall clock: from when, to when.
+    /// Each jump of the wall clock: from when, to when.
     jumps: Vec<(Time, Time)>,
 }
 
@@ -93,7 +93,7 @@ impl Scene {
     }
 
     pub fn set_clock(&mut self, wall: Time) {
-        self.jumps.extend((wall > self.now).then_some((self.now, wall)));
+        self.jumps.extend((wall != self.now).then_some((self.now, wall)));
         (self.now, self.latest) = (wall, self.latest.max(wall));
     }
 
@@ -222,8 +222,12 @@ impl Scene {
     /// Whether a span that began at a time of the wall clock may have run out.
     pub fn has_lasted(&self, since: Time, seconds: i64) -> bool {
         // A write that arrived just after a jump may have been decided before it.
-        let undo_jump =
-            |since: Time, &(from, to): &(Time, Time)| if to <= since && since <= to + ROUNDING { from } else { since };
+        // And a span that began before the clock was set back may have been noticed only after.
+        let undo_jump = |since: Time, &(from, to): &(Time, Time)| match from < to {
+            true if to <= since && since <= to + ROUNDING => from,
+            false if to < since && since <= from => to,
+            _ => since,
+        };
         self.jumps.iter().rev().fold(since, undo_jump).plus_seconds(seconds) <= self.latest + ROUNDING
     }
 
