@@ -1,25 +1,15 @@
-//! `tidegate explain`: reads [`facts::Facts`] from the cluster, and words them as an [`Explanation`] without any I/O.
+//! `tidegate explain`.
 
-mod abort;
-mod analyses;
-mod clock;
-mod commands;
-mod explanation;
-mod facts;
-mod next;
-mod read;
 #[cfg(test)]
 mod tests;
 mod text;
-mod wait;
 
 use std::io::{ErrorKind, Write};
 use std::time::SystemTime;
 
 use clap::{Args, ValueEnum};
+use tidegate_operations::explain::{self, Explanation, Kubectl};
 
-use self::commands::Kubectl;
-use self::explanation::Explanation;
 use crate::cli::ClusterOptions;
 use crate::terminal;
 
@@ -49,9 +39,11 @@ enum Format {
 pub async fn run(options: Options) -> anyhow::Result<()> {
     let client = options.cluster.connect().await?;
     let namespace = options.namespace.as_deref().filter(|namespace| !namespace.is_empty());
-    let facts = read::facts(&client, namespace.unwrap_or(client.default_namespace()), &options.name).await?;
+    let facts = explain::facts(&client, namespace.unwrap_or(client.default_namespace()), &options.name).await?;
+    let kubeconfig = options.cluster.kubeconfig.map(|path| ("--kubeconfig", path.to_string_lossy().into_owned()));
+    let flags: Vec<_> = kubeconfig.into_iter().chain(options.cluster.context.map(|name| ("--context", name))).collect();
     let now = SystemTime::now().into();
-    let explanation = Explanation::of(&facts, &Kubectl::new(&options.cluster, &facts.rollout.metadata), now);
+    let explanation = Explanation::of(&facts, &Kubectl::new(&flags, &facts.rollout.metadata), now);
     let output = match options.output {
         Format::Text => text::render(&explanation, now),
         Format::Json => terminal::inert_json(&serde_json::to_string_pretty(&explanation)?),
