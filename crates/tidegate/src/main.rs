@@ -2,7 +2,9 @@
 
 mod cli;
 mod controller;
+mod demo;
 mod explain;
+mod rehearse;
 mod terminal;
 
 use std::process::ExitCode;
