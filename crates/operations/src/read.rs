@@ -10,6 +10,8 @@ use tidegate_cluster::{ApiPath, Client, Failure};
 use crate::Error;
 
 const MOST_SUGGESTIONS: usize = 5;
+/// Not 404, which would mean that the object is gone: an API server that is starting says this for a moment.
+const NO_CRD: u16 = 501;
 
 #[derive(Deserialize)]
 struct Named {
@@ -38,7 +40,7 @@ pub async fn names(client: &Client, kind: Kind, namespace: &str, labels: &str) -
 pub fn list_error(kind: Kind, failure: &Failure) -> Error {
     if failure.is_not_found() {
         let install = "install it: kubectl apply --server-side -f deploy/crds";
-        return Error { code: 404, message: format!("this cluster has no {} CRD; {install}", kind.name()) };
+        return Error { code: NO_CRD, message: format!("this cluster has no {} CRD; {install}", kind.name()) };
     }
     Error::request(&format!("list {}s", kind.name()), failure)
 }
@@ -65,7 +67,7 @@ pub(crate) async fn diagnose(client: &Client, verb: &str, key: &Key, failure: &F
         return Error::request(&format!("{verb} the {} {name:?}", kind.name()), failure);
     }
     let names = match names(client, *kind, namespace, "").await {
-        Err(error) if error.code == 404 => return error,
+        Err(error) if error.code == NO_CRD => return error,
         names => names.unwrap_or_default(),
     };
     let everywhere = ApiPath::collection(*kind, "").query("fieldSelector", &format!("metadata.name={name}"));

@@ -15,6 +15,8 @@ pub enum Command {
     Demo(crate::demo::Options),
     /// Say what a Rollout is doing, what it waits for, and what would move it
     Explain(crate::explain::Options),
+    #[command(flatten)]
+    Plugin(crate::commands::Command),
     /// Play an update of your manifests in virtual time, without a cluster
     Rehearse(crate::rehearse::Options),
 }
@@ -25,6 +27,7 @@ impl Command {
             Self::Controller(options) => crate::controller::run(options).await,
             Self::Demo(options) => crate::demo::run(options).await,
             Self::Explain(options) => crate::explain::run(options).await,
+            Self::Plugin(command) => command.run().await,
             Self::Rehearse(options) => crate::rehearse::run(&options),
         }
     }

@@ -4,52 +4,33 @@
 mod tests;
 mod text;
 
-use std::io::{ErrorKind, Write};
 use std::time::SystemTime;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
+use tidegate_api::kind::Kind;
 use tidegate_operations::explain::{self, Explanation, Kubectl};
 
-use crate::cli::ClusterOptions;
-use crate::terminal;
+pub use self::text::render;
+use crate::commands::{Connection, Output, live_names, print};
 
 #[derive(Args)]
 pub struct Options {
     /// The Rollout's name
+    #[arg(add = live_names(Kind::Rollout))]
     name: String,
 
-    /// Its namespace [default: that of the kubeconfig's context]
-    #[arg(short, long)]
-    namespace: Option<String>,
-
-    /// The form of the answer
-    #[arg(short, long, value_name = "FORMAT", default_value = "text")]
-    output: Format,
+    #[command(flatten)]
+    output: Output,
 
     #[command(flatten)]
-    cluster: ClusterOptions,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Format {
-    Text,
-    Json,
+    connection: Connection,
 }
 
 pub async fn run(options: Options) -> anyhow::Result<()> {
-    let client = options.cluster.connect().await?;
-    let namespace = options.namespace.as_deref().filter(|namespace| !namespace.is_empty());
-    let facts = explain::facts(&client, namespace.unwrap_or(client.default_namespace()), &options.name).await?;
-    let kubeconfig = options.cluster.kubeconfig.map(|path| ("--kubeconfig", path.to_string_lossy().into_owned()));
-    let flags: Vec<_> = kubeconfig.into_iter().chain(options.cluster.context.map(|name| ("--context", name))).collect();
+    let session = options.connection.open().await?;
+    let facts = explain::facts(&session.client, &session.namespace, &options.name).await?;
     let now = SystemTime::now().into();
-    let explanation = Explanation::of(&facts, &Kubectl::new(&flags, &facts.rollout.metadata), now);
-    let output = match options.output {
-        Format::Text => text::render(&explanation, now),
-        Format::Json => terminal::inert_json(&serde_json::to_string_pretty(&explanation)?),
-    };
-    match writeln!(anstream::stdout(), "{output}") {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(()),
-    }
+    let explanation = Explanation::of(&facts, &Kubectl::new(&session.flags, &facts.rollout.metadata), now);
+    print(&options.output.render(&explanation, || render(&explanation, now))?)?;
+    Ok(())
 }

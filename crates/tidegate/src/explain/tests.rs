@@ -4,7 +4,7 @@ use tidegate_api::names::{HASH_LABEL, INSTANCE_ID, REVISION};
 use tidegate_api::rollout::RolloutCondition;
 use tidegate_api::time::Time;
 use tidegate_api::waiting::{Reason, Waiting};
-use tidegate_operations::explain::Facts;
+use tidegate_operations::explain::{Explanation, Facts, Kubectl};
 
 use super::*;
 
