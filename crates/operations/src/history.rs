@@ -1,15 +1,12 @@
 //! A Rollout's revisions, and how each one ended.
 
 use serde::Serialize;
-use tidegate_api::names::REVISION_HISTORY;
+use tidegate_api::names::{OUTCOME, REVISION_HISTORY};
 use tidegate_api::rollout::Rollout;
 use tidegate_api::time::Time;
 
 use crate::info::containers;
 use crate::{Objects, Version};
-
-/// The controller's record on a ReplicaSet: `promoted:3` or `aborted:4`, with the revision that it had then.
-const OUTCOME: &str = "tidegate/outcome";
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
