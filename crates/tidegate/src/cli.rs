@@ -11,6 +11,8 @@ use tidegate_cluster::{Client, ConnectError};
 pub enum Command {
     /// Run the controller, in a pod or against the cluster of a kubeconfig
     Controller(crate::controller::Options),
+    /// Serve a live view of Rollouts to a browser
+    Dashboard(crate::dashboard::Options),
     /// Say what a Rollout is doing, what it waits for, and what would move it
     Explain(crate::explain::Options),
 }
@@ -19,6 +21,7 @@ impl Command {
     pub async fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Controller(options) => crate::controller::run(options).await,
+            Self::Dashboard(options) => crate::dashboard::run(options).await,
             Self::Explain(options) => crate::explain::run(options).await,
         }
     }

@@ -2,6 +2,7 @@
 
 mod cli;
 mod controller;
+mod dashboard;
 mod explain;
 mod terminal;
 
