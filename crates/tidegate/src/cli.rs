@@ -13,8 +13,12 @@ pub enum Command {
     Controller(crate::controller::Options),
     /// Serve a live view of Rollouts to a browser
     Dashboard(crate::dashboard::Options),
+    /// Watch a good version being promoted and a bad one rolled back, on a local control plane
+    Demo(crate::demo::Options),
     /// Say what a Rollout is doing, what it waits for, and what would move it
     Explain(crate::explain::Options),
+    /// Play an update of your manifests in virtual time, without a cluster
+    Rehearse(crate::rehearse::Options),
 }
 
 impl Command {
@@ -22,7 +26,9 @@ impl Command {
         match self {
             Self::Controller(options) => crate::controller::run(options).await,
             Self::Dashboard(options) => crate::dashboard::run(options).await,
+            Self::Demo(options) => crate::demo::run(options).await,
             Self::Explain(options) => crate::explain::run(options).await,
+            Self::Rehearse(options) => crate::rehearse::run(&options),
         }
     }
 }

@@ -3,7 +3,9 @@
 mod cli;
 mod controller;
 mod dashboard;
+mod demo;
 mod explain;
+mod rehearse;
 mod terminal;
 
 use std::process::ExitCode;
