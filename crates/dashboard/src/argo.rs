@@ -50,13 +50,18 @@ async fn list(Caller(client): Caller, Path(namespace): Path<String>) -> Result<R
     Ok(reply::json(&json!({"rollouts": rollouts})))
 }
 
-async fn watch_list(Caller(client): Caller, Path(namespace): Path<String>, headers: HeaderMap) -> Result<Response, Problem> {
+async fn watch_list(
+    Caller(client): Caller,
+    Path(namespace): Path<String>,
+    headers: HeaderMap,
+) -> Result<Response, Problem> {
     let mut sent = BTreeMap::new();
     let events = move |objects: &Objects| {
         let infos = objects.rollouts.iter().map(|each| (each.metadata.name.clone(), RolloutInfo::of(each, objects)));
         let before = std::mem::replace(&mut sent, infos.collect());
         let deleted = before.iter().filter(|(name, _)| !sent.contains_key(*name)).map(|(_, info)| ("Deleted", info));
-        let updated = sent.iter().filter(|(name, info)| before.get(*name) != Some(info)).map(|(_, info)| ("Updated", info));
+        let updated =
+            sent.iter().filter(|(name, info)| before.get(*name) != Some(info)).map(|(_, info)| ("Updated", info));
         deleted.chain(updated).map(|(kind, info)| json!({"type": kind, "rolloutInfo": info})).collect()
     };
     live::respond(watch(&client, Subject::Fleet(namespace)), Framing::asked_for(&headers), events).await

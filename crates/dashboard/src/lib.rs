@@ -69,7 +69,8 @@ impl Dashboard {
     /// Where a browser on this machine finds the page.
     pub fn url(&self) -> String {
         let Site { address, settings, .. } = &*self.site;
-        let host = if address.ip().is_unspecified() { format!("localhost:{}", address.port()) } else { address.to_string() };
+        let host =
+            if address.ip().is_unspecified() { format!("localhost:{}", address.port()) } else { address.to_string() };
         format!("http://{host}{}/", settings.root_path)
     }
 

@@ -81,7 +81,8 @@ fn texts(
     framing: Framing,
     mut results: impl FnMut(&Objects) -> Vec<Value> + Send + 'static,
 ) -> impl Stream<Item = Result<String, Error>> {
-    let mut frames = move |objects| results(&objects).into_iter().map(|it| framing.frame(json!({"result": it}))).collect();
+    let mut frames =
+        move |objects| results(&objects).into_iter().map(|it| framing.frame(json!({"result": it}))).collect();
     let news = gathered(snapshots).map(move |snapshot| snapshot.map(&mut frames));
     let news = news.filter(|text: &Result<String, Error>| ready(!text.as_ref().is_ok_and(String::is_empty)));
     stream::unfold(news.boxed(), move |mut news| async move {
@@ -105,9 +106,7 @@ fn gathered(snapshots: Snapshots) -> impl Stream<Item = Result<Objects, Error>> 
 }
 
 /// For `respond`: a view of the one Rollout, whenever it differs from the last.
-pub fn when_changed(
-    view: impl Fn(&Rollout, &Objects) -> Value,
-) -> impl FnMut(&Objects) -> Vec<Value> {
+pub fn when_changed(view: impl Fn(&Rollout, &Objects) -> Value) -> impl FnMut(&Objects) -> Vec<Value> {
     let mut sent = None;
     move |objects| {
         let now = objects.rollouts.first().map(|rollout| view(rollout, objects));

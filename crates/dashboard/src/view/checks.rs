@@ -55,7 +55,11 @@ pub fn of(rollout: &Rollout, objects: &Objects) -> Vec<Check> {
     for experiment in objects.experiments.iter().filter(|each| each.metadata.is_controlled_by(&rollout.metadata)) {
         let own = check(&experiment.metadata, "Experiment".into(), experiment.status.phase, &experiment.status.message);
         let runs = runs_of(&experiment.metadata, objects).into_iter();
-        checks.extend(runs.map(|run| Check { title: "Analysis of an experiment".into(), revision: own.revision, ..run }));
+        checks.extend(runs.map(|run| Check {
+            title: "Analysis of an experiment".into(),
+            revision: own.revision,
+            ..run
+        }));
         checks.push(own);
     }
     checks.sort_by_key(|check| Reverse((check.revision, check.created_at)));

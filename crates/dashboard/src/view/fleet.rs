@@ -24,7 +24,8 @@ impl Fleet {
         let (sent, mut rows) = (self.sent.insert(BTreeMap::new()), Vec::new());
         for rollout in &objects.rollouts {
             let key = format!("{}/{}", rollout.metadata.namespace, rollout.metadata.name);
-            if before.remove(&key).is_none_or(|old| old.metadata.resource_version != rollout.metadata.resource_version) {
+            if before.remove(&key).is_none_or(|old| old.metadata.resource_version != rollout.metadata.resource_version)
+            {
                 rows.push(Row::of(&Facts { rollout: Rollout::clone(rollout), ..Facts::default() }, objects));
             }
             sent.insert(key, rollout.clone());

@@ -21,7 +21,8 @@ fn owned(hash: &str, revision: i64) -> Value {
 
 /// From three pods of `old` to one of `new`.
 fn updating(strategy: Value, mut status: Value) -> Objects {
-    (status["stableRS"], status["currentPodHash"], status["observedGeneration"]) = ("old".into(), "new".into(), "0".into());
+    (status["stableRS"], status["currentPodHash"], status["observedGeneration"]) =
+        ("old".into(), "new".into(), "0".into());
     let metadata = json!({"name": "web", "namespace": "shop", "uid": "web"});
     let version = |hash, revision, pods| {
         let metadata = owned(hash, revision);

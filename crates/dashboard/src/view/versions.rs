@@ -68,7 +68,8 @@ fn routed_share(rollout: &Rollout, hash: &str) -> f64 {
     let Some(canary) = &rollout.spec.strategy.canary else { return all_if(&status.blue_green.active_selector) };
     let Some(weights) = &status.canary.weights else { return all_if(&status.stable_rs) };
     let sides = [&weights.canary, &weights.stable].into_iter().chain(&weights.additional);
-    let weight = sides.filter(|side| side.pod_template_hash == hash).fold(0.0, |sum, side| sum + f64::from(side.weight));
+    let weight =
+        sides.filter(|side| side.pod_template_hash == hash).fold(0.0, |sum, side| sum + f64::from(side.weight));
     100.0 * weight / f64::from(canary.max_weight())
 }
 
