@@ -24,7 +24,10 @@ impl Browser {
         command.arg(format!("--port={port}")).env("TMPDIR", folder.path());
         let mut driver = Process::spawn_local(&mut command, &folder.join("chromedriver.log")).unwrap();
         let root = format!("http://127.0.0.1:{port}");
-        driver.ready(PATIENCE, || async { http_client().get(format!("{root}/status")).send().await.is_ok() }).await.unwrap();
+        driver
+            .ready(PATIENCE, || async { http_client().get(format!("{root}/status")).send().await.is_ok() })
+            .await
+            .unwrap();
 
         let flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
                      --disable-component-update --disable-sync --disable-dev-shm-usage --window-size=1280,900";
@@ -33,7 +36,8 @@ impl Browser {
         let flags: Vec<_> = flags.split(' ').chain(is_root.then_some("--no-sandbox")).collect();
         let wishes = json!({"capabilities": {"alwaysMatch": {"goog:chromeOptions": {"args": flags}}}});
         let session = post(&format!("{root}/session"), wishes).await.unwrap()["sessionId"].take();
-        let browser = Self { session: format!("{root}/session/{}", session.as_str().unwrap()), _driver: driver, _folder: folder };
+        let browser =
+            Self { session: format!("{root}/session/{}", session.as_str().unwrap()), _driver: driver, _folder: folder };
         browser.command("url", json!({"url": url})).await.unwrap();
         browser
     }

@@ -36,7 +36,8 @@ async fn token(app: &App<'_>, name: &str, verbs: &[&str]) -> String {
             "roleRef": {"kind": "Role", "name": name},
             "subjects": [{"kind": "ServiceAccount", "name": name, "namespace": app.namespace}],
         });
-        app.create(&[json!({"apiVersion": rbac, "kind": "Role", "metadata": metadata, "rules": [rule]}), binding]).await;
+        app.create(&[json!({"apiVersion": rbac, "kind": "Role", "metadata": metadata, "rules": [rule]}), binding])
+            .await;
     }
     let answer = app.api().post(&account.join("token"), &json!({})).await.unwrap();
     answer["status"]["token"].as_str().unwrap().to_owned()

@@ -98,7 +98,8 @@ fn a_token_without_rights_changes_nothing() {
 fn a_failed_measurement_is_marked_and_markup_from_the_cluster_stays_text() {
     in_namespace(async |app| {
         let markup = "<em>v2</em>";
-        let check = template(json!({"successCondition": format!("'{markup}' != ''"), "provider": job_provider("exit 3")}));
+        let check =
+            template(json!({"successCondition": format!("'{markup}' != ''"), "provider": job_provider("exit 3")}));
         app.deploy(&[check, basic_canary(1, json!([{"analysis": analysis()}]))]).await;
         let server = Server::start(&app, &["--read-only"]).await;
         let browser = Browser::open(&server.address("rollout/{ns}/web")).await;
