@@ -3,6 +3,7 @@
 mod cli;
 mod commands;
 mod controller;
+mod dashboard;
 mod demo;
 mod explain;
 mod rehearse;
