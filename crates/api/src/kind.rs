@@ -18,7 +18,7 @@ impl Resource {
 
 macro_rules! kinds {
     ($($(#[$doc:meta])* $variant:ident: $group:literal $version:literal $kind:literal $plural:literal,)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum Kind {
             $($(#[$doc])* $variant,)*
         }
@@ -82,7 +82,7 @@ impl Kind {
 }
 
 /// Names one object. The namespace is empty for a cluster-scoped kind.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key {
     pub kind: Kind,
     pub namespace: String,

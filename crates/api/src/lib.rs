@@ -8,6 +8,7 @@ mod fnv;
 pub mod go;
 mod int_or_string;
 pub mod kind;
+mod labels;
 pub mod manager;
 pub mod meta;
 pub mod names;

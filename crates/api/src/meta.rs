@@ -1,14 +1,10 @@
 //! The part of an object's metadata that decisions read. `managedFields` is never kept.
 
-use std::collections::BTreeMap;
-
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::kind::{Key, Kind};
+pub use crate::labels::Labels;
 use crate::time::Time;
-
-/// Labels, annotations or a Service's selector.
-pub type Labels = BTreeMap<String, String>;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -30,7 +26,7 @@ pub struct Meta {
     pub labels: Labels,
     #[serde(skip_serializing_if = "Labels::is_empty")]
     pub annotations: Labels,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "without_spare_room")]
     pub owner_references: Vec<OwnerReference>,
 }
 
@@ -43,6 +39,10 @@ pub struct OwnerReference {
     pub uid: String,
     pub controller: bool,
     pub block_owner_deletion: bool,
+}
+
+fn without_spare_room<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<OwnerReference>, D::Error> {
+    Box::<[_]>::deserialize(deserializer).map(Vec::from)
 }
 
 /// For `skip_serializing_if`: Go's `omitempty`.

@@ -7,7 +7,7 @@ use crate::analysis::{AnalysisRun, AnalysisTemplate};
 use crate::experiment::Experiment;
 use crate::kind::{Key, Kind};
 use crate::meta::Meta;
-use crate::rollout::Rollout;
+use crate::rollout::{Rollout, RolloutStatus};
 use crate::summary::{Job, Pod, RawObject, ReplicaSet, Service, Workload};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -68,11 +68,16 @@ bodies! {
 impl Object {
     /// Fails only when not even the metadata decodes; any other fault gives a [`Malformed`] body.
     pub fn decode(kind: Kind, json: &str) -> Result<Self, serde_json::Error> {
+        Self::decode_after(kind, json, None)
+    }
+
+    /// The same as `decode`, at less cost if an earlier version of the object is at hand.
+    pub fn decode_after(kind: Kind, json: &str, previous: Option<&Self>) -> Result<Self, serde_json::Error> {
         #[derive(Deserialize)]
         struct Envelope {
             metadata: Meta,
         }
-        let body = decode_body(kind, json).or_else(|problem| {
+        let body = decode_body(kind, json, previous).or_else(|problem| {
             let Envelope { metadata } = serde_json::from_str(json)?;
             // The position is one in a text that no user sees.
             let problem = problem.to_string().split(" at line ").next().unwrap_or_default().to_owned();
@@ -105,14 +110,14 @@ impl Object {
     }
 }
 
-fn decode_body(kind: Kind, json: &str) -> Result<Body, serde_json::Error> {
+fn decode_body(kind: Kind, json: &str, previous: Option<&Object>) -> Result<Body, serde_json::Error> {
     use serde_json::from_str;
     Ok(match kind {
-        Kind::Rollout => Body::Rollout(from_str(json)?),
+        Kind::Rollout => Body::Rollout(Box::new(decode_rollout(json, previous.and_then(Object::typed))?)),
         Kind::AnalysisRun => Body::AnalysisRun(from_str(json)?),
         Kind::AnalysisTemplate | Kind::ClusterAnalysisTemplate => Body::AnalysisTemplate(from_str(json)?),
         Kind::Experiment => Body::Experiment(from_str(json)?),
-        Kind::ReplicaSet => Body::ReplicaSet(from_str(json)?),
+        Kind::ReplicaSet => Body::ReplicaSet(Box::new(ReplicaSet::decode(json, previous.and_then(Object::typed))?)),
         Kind::Service => Body::Service(from_str(json)?),
         Kind::Job => Body::Job(from_str(json)?),
         Kind::Pod => Body::Pod(from_str(json)?),
@@ -121,9 +126,51 @@ fn decode_body(kind: Kind, json: &str) -> Result<Body, serde_json::Error> {
     })
 }
 
+/// Every change of a spec raises the generation.
+fn decode_rollout(json: &str, previous: Option<&Rollout>) -> Result<Rollout, serde_json::Error> {
+    #[derive(Deserialize)]
+    struct WithoutSpec {
+        metadata: Meta,
+        status: Option<RolloutStatus>,
+    }
+    if let Some(previous) = previous.filter(|previous| previous.metadata.generation > 0) {
+        let WithoutSpec { metadata, status } = serde_json::from_str(json)?;
+        if (&metadata.uid, metadata.generation) == (&previous.metadata.uid, previous.metadata.generation) {
+            return Ok(Rollout { metadata, spec: previous.spec.clone(), status: status.unwrap_or_default() });
+        }
+    }
+    serde_json::from_str(json)
+}
+
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
+
+    #[test]
+    fn an_earlier_version_changes_nothing_about_what_is_decoded() {
+        let version = |(uid, generation, image, ephemeral): (&str, i64, &str, Value)| {
+            let annotations = json!({crate::names::EPHEMERAL_METADATA: json!({"labels": ephemeral}).to_string()});
+            let metadata = json!({"uid": uid, "generation": generation, "annotations": annotations});
+            let pods = json!({"metadata": {"labels": {"role": "a"}}, "spec": {"containers": [{"image": image}]}});
+            json!({"metadata": metadata, "spec": {"template": pods}, "status": {"replicas": generation}}).to_string()
+        };
+        let versions = [
+            ("a", 1, "v1", json!({})),
+            ("a", 1, "v1", json!({"role": "a"})),
+            ("a", 2, "v2", json!({})),
+            ("b", 2, "v3", json!({})),
+        ]
+        .map(version);
+        for kind in [Kind::Rollout, Kind::ReplicaSet] {
+            for (earlier, later) in versions.iter().flat_map(|earlier| versions.iter().map(move |it| (earlier, it))) {
+                let earlier = Object::decode(kind, earlier).unwrap();
+                let decoded = Object::decode_after(kind, later, Some(&earlier)).unwrap();
+                assert_eq!(decoded, Object::decode(kind, later).unwrap());
+            }
+        }
+    }
 
     #[test]
     fn an_object_that_does_not_decode_keeps_its_identity() {

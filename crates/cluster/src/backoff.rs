@@ -9,7 +9,7 @@ const LONGEST: Duration = Duration::from_secs(4);
 #[derive(Default)]
 pub struct Backoff {
     failures: u32,
-    is_wait_due: bool,
+    due_pause: Option<Duration>,
 }
 
 impl Backoff {
@@ -17,9 +17,11 @@ impl Backoff {
         self.failures
     }
 
-    pub fn fail(&mut self) {
+    /// `retry_after` is the pause that the server asked for.
+    pub fn fail(&mut self, retry_after: Option<Duration>) {
+        let pause = FIRST.saturating_mul(2u32.saturating_pow(self.failures)).min(LONGEST);
+        self.due_pause = retry_after.max(Some(pause));
         self.failures = self.failures.saturating_add(1);
-        self.is_wait_due = true;
     }
 
     pub fn reset(&mut self) {
@@ -28,9 +30,23 @@ impl Backoff {
 
     /// Pauses once after each failure.
     pub async fn wait(&mut self) {
-        if std::mem::take(&mut self.is_wait_due) {
-            let doublings = self.failures.saturating_sub(1);
-            tokio::time::sleep(FIRST.saturating_mul(2u32.saturating_pow(doublings)).min(LONGEST)).await;
+        if let Some(pause) = self.due_pause.take() {
+            tokio::time::sleep(pause).await;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pauses_double_up_to_a_limit_and_the_server_may_ask_for_more() {
+        let mut backoff = Backoff::default();
+        let pauses = [None, None, Some(9), Some(0), None, None, None].map(|asked| {
+            backoff.fail(asked.map(Duration::from_secs));
+            backoff.due_pause.unwrap().as_millis()
+        });
+        assert_eq!(pauses, [100, 200, 9000, 800, 1600, 3200, 4000]);
     }
 }

@@ -4,7 +4,7 @@ use std::error::Error;
 use std::sync::Arc;
 use std::time::Duration;
 
-use http::header::{ACCEPT, CONTENT_TYPE, USER_AGENT};
+use http::header::{ACCEPT, CONTENT_TYPE, RETRY_AFTER, USER_AGENT};
 use http::{Method, Request};
 use http_body_util::BodyExt;
 use kube::client::Body;
@@ -21,6 +21,8 @@ pub const MERGE_PATCH: &str = "application/merge-patch+json";
 
 /// Admission webhooks may take ten seconds by default.
 const TIMEOUT: Duration = Duration::from_secs(15);
+/// Whatever `Retry-After` says.
+const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 /// Of one response, or of one event of a watch.
 const LARGEST_BODY: usize = 256 << 20;
 
@@ -104,13 +106,16 @@ impl Client {
             return Ok(body);
         }
         let text = self.read(body).await.ok().filter(|text| !text.trim().is_empty());
-        Err(failure_from_body(head.status.as_u16(), &text.unwrap_or_else(|| head.status.to_string())))
+        let failure = failure_from_body(head.status.as_u16(), &text.unwrap_or_else(|| head.status.to_string()));
+        // The API server gives seconds, never a date.
+        let seconds = head.headers.get(RETRY_AFTER).and_then(|seconds| seconds.to_str().ok()?.parse().ok());
+        Err(Failure { retry_after: seconds.map(|seconds| Duration::from_secs(seconds).min(LONGEST_PAUSE)), ..failure })
     }
 
     async fn read(&self, mut body: Body) -> Result<String, Failure> {
         let mut bytes = Vec::new();
         while self.read_more(&mut body, &mut bytes).await? {}
-        Ok(String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+        Ok(text_of(bytes))
     }
 
     /// Appends what arrives next. False at the end of the body.
@@ -139,6 +144,11 @@ impl Client {
         }
         Failure::new(0, format!("no answer from the API server at {}: {cause}", self.server))
     }
+}
+
+/// Checking is many times faster than converting with losses.
+pub(crate) fn text_of(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
 }
 
 pub(crate) fn unreadable(error: serde_json::Error) -> Failure {

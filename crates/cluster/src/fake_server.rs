@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use axum::Router;
 use axum::body::Body;
+use axum::response::AppendHeaders;
 use futures::{StreamExt, stream};
 use http::{StatusCode, Uri};
 use serde_json::{Value, json};
@@ -23,6 +24,7 @@ pub struct Reply {
     code: u16,
     chunks: Vec<String>,
     stays_open: bool,
+    headers: Vec<(&'static str, &'static str)>,
 }
 
 impl Reply {
@@ -34,8 +36,12 @@ impl Reply {
         Self { code, ..Self::ok(json!({"message": format!("refused with {code}")})) }
     }
 
+    pub fn overloaded() -> Self {
+        Self { headers: vec![("retry-after", "1")], ..Self::error(429) }
+    }
+
     pub fn chunks(chunks: impl IntoIterator<Item = String>) -> Self {
-        Self { code: 200, chunks: chunks.into_iter().collect(), stays_open: false }
+        Self { code: 200, chunks: chunks.into_iter().collect(), stays_open: false, headers: Vec::new() }
     }
 
     pub fn then_silence(self) -> Self {
@@ -59,7 +65,8 @@ impl FakeServer {
             let reply = answer(&request);
             received.lock().unwrap().push(request);
             let chunks = stream::iter(reply.chunks).chain(stream::pending().take(reply.stays_open.into()));
-            (StatusCode::from_u16(reply.code).unwrap(), Body::from_stream(chunks.map(Ok::<_, Infallible>)))
+            let body = Body::from_stream(chunks.map(Ok::<_, Infallible>));
+            (StatusCode::from_u16(reply.code).unwrap(), AppendHeaders(reply.headers), body)
         });
         tokio::spawn(axum::serve(listener, router).into_future());
         server

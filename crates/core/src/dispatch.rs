@@ -15,11 +15,6 @@ pub fn needs_decisions(object: &Object) -> bool {
     }
 }
 
-/// Whether an abort has yet to be carried out. Such a decision goes ahead of all others.
-pub fn is_retreating(object: &Object) -> bool {
-    matches!(&object.body, Body::Rollout(rollout) if rollout.status.abort && rollout.status.aborted_at.is_none())
-}
-
 /// One round of the decision on one object.
 pub fn decide(key: &Key, view: View<'_>) -> Decision {
     Plan::decide(view, |plan| {

@@ -22,9 +22,12 @@ mod rollout;
 pub mod routers;
 pub mod settings;
 pub mod step;
+pub mod tag;
 #[cfg(test)]
 mod testing;
+mod urgency;
 pub mod view;
 
-pub use self::dispatch::{decide, is_retreating, needs_decisions};
+pub use self::dispatch::{decide, needs_decisions};
 pub use self::rollout::{SwapReview, review, review_swap};
+pub use self::urgency::is_retreating;

@@ -18,6 +18,8 @@ pub enum Decision {
 pub struct Finish {
     /// The write that ends the pass, usually of the status. If it loses a race, the pass starts over.
     pub last: Option<Step>,
+    /// What `last` says is about to be outdated, so it is worth a request only if that does not happen soon.
+    pub may_wait: bool,
     pub wake_at: Option<Time>,
     /// Calls that are still of interest, by id, each with the query to start if it is new. Others are dropped.
     pub calls: Vec<(String, Option<Query>)>,
@@ -79,6 +81,11 @@ impl<'a> Plan<'a> {
 
     pub fn finish_with(&mut self, step: Option<Step>) {
         self.finish.last = step;
+    }
+
+    /// See [`Finish::may_wait`].
+    pub fn finish_patiently_with(&mut self, step: Step) {
+        (self.finish.last, self.finish.may_wait) = (Some(step), true);
     }
 
     /// Whether a time has come. If not, the decision is made again when it does.

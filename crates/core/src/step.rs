@@ -1,6 +1,7 @@
 //! One request to the API server, with the reason for it and the events that announce its success.
 
 use std::fmt;
+use std::time::Duration;
 
 use serde_json::Value;
 use tidegate_api::kind::{Key, Kind};
@@ -90,11 +91,13 @@ pub struct Failure {
     /// The HTTP status, or 0 when there was no answer.
     pub code: u16,
     pub message: String,
+    /// The server is overloaded, and asks for this pause.
+    pub retry_after: Option<Duration>,
 }
 
 impl Failure {
     pub fn new(code: u16, message: impl Into<String>) -> Self {
-        Self { code, message: message.into() }
+        Self { code, message: message.into(), retry_after: None }
     }
 
     pub fn is_not_found(&self) -> bool {

@@ -9,6 +9,7 @@ use tidegate_api::time::Time;
 use crate::call::Call;
 use crate::settings::Settings;
 use crate::step::{Failure, Request};
+use crate::tag::Tag;
 
 /// Implemented by the engine's store, with our own writes overlaid. An error means "unknown", never "absent": the kind
 /// has no CRD, we lack the right to watch it, or a write to the object timed out. Its text names the cause.
@@ -17,6 +18,11 @@ pub trait Source {
     /// The objects of a kind that the object with this uid controls, by name.
     fn controlled_by(&self, kind: Kind, uid: &str) -> Vec<&Object>;
     fn in_namespace(&self, kind: Kind, namespace: &str) -> Result<Vec<&Object>, String>;
+    fn tagged(&self, kind: Kind, namespace: &str, tag: Tag<'_>) -> Result<Vec<&Object>, String> {
+        let mut objects = self.in_namespace(kind, namespace)?;
+        objects.retain(|object| Tag::all_of(object).contains(&tag));
+        Ok(objects)
+    }
     /// The requests of this pass so far.
     fn performed(&self) -> &[Performed];
     fn call(&self, id: &str) -> Option<&Call>;
@@ -58,6 +64,10 @@ impl<'a> View<'a> {
 
     pub fn in_namespace<T: Typed>(&self, kind: Kind, namespace: &str) -> Result<Vec<&'a T>, String> {
         Ok(self.source.in_namespace(kind, namespace)?.into_iter().filter_map(Object::typed).collect())
+    }
+
+    pub fn tagged<T: Typed>(&self, kind: Kind, namespace: &str, tag: Tag<'_>) -> Result<Vec<&'a T>, String> {
+        Ok(self.source.tagged(kind, namespace, tag)?.into_iter().filter_map(Object::typed).collect())
     }
 
     /// The writes of this pass that did not succeed.

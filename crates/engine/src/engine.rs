@@ -17,14 +17,17 @@ use crate::interest::{Interest, Topic};
 use crate::io::{Activity, Feed, Input, Log, Now, Output, RequestId};
 use crate::notes::Notes;
 use crate::pass::{Effects, Next, Pass, overlay};
+use crate::places::Places;
 use crate::queue::Queue;
 use crate::source::Round;
-use crate::store::{Progress, Store};
+use crate::store::{Change, Decoded, Progress, Store};
+use crate::timers::{Outcome, Timers};
 use crate::watches::{Remit, Scope, is_anothers};
 
-/// Passes under way at once, each with one request in flight. The second figure is kept free for retreats.
-const MOST_PASSES: usize = 8;
-const MOST_RETREATS: usize = 8;
+/// After this many failed passes in a row, one goes on despite a 429, so that the status says what holds it up.
+const MOST_SILENT_RETRIES: u32 = 4;
+/// A queue that has been longer gives its memory back.
+const USUAL_OUTPUTS: usize = 64;
 
 #[derive(Clone, Debug, Default)]
 pub struct Config {
@@ -55,6 +58,8 @@ pub struct Engine {
     store: Store,
     interest: Interest,
     queue: Queue,
+    timers: Timers,
+    places: Places,
     calls: Calls,
     notes: Notes,
     reports_activity: bool,
@@ -79,6 +84,8 @@ impl Engine {
             remit,
             interest: Interest::default(),
             queue: Queue::default(),
+            timers: Timers::default(),
+            places: Places::default(),
             calls: Calls::default(),
             notes: Notes::default(),
             reports_activity: false,
@@ -99,6 +106,14 @@ impl Engine {
         self.reports_activity = true;
     }
 
+    /// The input for an object that a watch reports as added or modified.
+    pub fn decode_change(&self, kind: Kind, json: &str) -> Result<Input, serde_json::Error> {
+        Ok(match self.store.decode(kind, json)? {
+            Decoded::Known(key, version) => Input::Confirmed(key, version),
+            Decoded::New(object) => Input::Changed(object),
+        })
+    }
+
     pub fn handle(&mut self, input: Input, now: Now) {
         match input {
             Input::ListStarted(feed) => self.store.list_started(&feed),
@@ -106,6 +121,7 @@ impl Engine {
             Input::ListEnded(feed, version) => self.change_watch(|store| store.list_ended(&feed, version)),
             Input::WatchFailed(feed, problem) => self.change_watch(|store| store.watch_failed(&feed, problem)),
             Input::Changed(object) => self.store.changed(object),
+            Input::Confirmed(key, version) => self.store.advance_horizon(&key, version),
             Input::Deleted(object) => self.store.deleted(&object),
             Input::Response(id, result) => return self.answered(id, result, now),
             Input::Reply(id, answer) => {
@@ -113,6 +129,7 @@ impl Engine {
             }
             Input::Annotate(note) if self.is_leader() && self.is_decided_on(&note.object) => self.notes.add(note),
             Input::Annotate(_) => {}
+            Input::Congested(is_congested) => self.places.is_congested = is_congested,
             Input::Review(key) => match key {
                 Some(key) => self.wake(&key, None),
                 None => self.wake_all(""),
@@ -127,19 +144,24 @@ impl Engine {
     pub fn poll(&mut self, now: Now) -> Option<Output> {
         self.campaign(now);
         self.fire_timers(now.wall);
+        self.places.end_rests(now.steady);
         self.send_notes();
+        if self.out.is_empty() {
+            self.out.shrink_to(USUAL_OUTPUTS);
+        }
         while self.out.is_empty() && self.may_act() {
             let key = self.resumable.pop_front().or_else(|| self.start_pass())?;
-            self.drive(key, now.wall);
+            self.drive(key, now);
         }
         self.out.pop_front()
     }
 
     /// How soon `poll` is due if no input comes.
     pub fn next_tick(&self, now: Now) -> Option<Duration> {
-        let campaign = self.candidate.as_ref().and_then(Candidate::next_tick).map(|due| due.since(now.steady));
-        let timer = self.queue.next_timer().map(|due| due.since(now.wall));
-        campaign.into_iter().chain(timer).min().filter(|_| self.life != Life::Stopped)
+        let campaign = self.candidate.as_ref().and_then(Candidate::next_tick);
+        let steady = campaign.into_iter().chain(self.places.next_free()).map(|due| due.since(now.steady));
+        let timer = self.timers.next().map(|due| due.since(now.wall));
+        steady.chain(timer).min().filter(|_| self.life != Life::Stopped)
     }
 
     /// Whether every namespace can be decided on.
@@ -306,7 +328,7 @@ impl Engine {
         // After the clock is set back, a retry would otherwise wait out the jump.
         let is_set_back = now.plus_seconds(1) < std::mem::replace(&mut self.latest, now);
         let due_by = if is_set_back { Time::from_millis(i64::MAX) } else { now };
-        while let Some((due, key)) = self.queue.next_timer().zip(self.queue.pop_timer_due_by(due_by)) {
+        while let Some((due, key)) = self.timers.pop_due_by(due_by) {
             self.report(&key, Activity::Due(due));
             self.wake(&key, None);
         }
@@ -337,13 +359,17 @@ impl Engine {
 
     /// Wakes whoever read what has changed. `author` is the pass whose own write changed it.
     fn spread_changes(&mut self, author: Option<&Key>) {
-        for topic in self.store.take_changes() {
-            if let Topic::Object(key) = &topic
-                && self.is_decided_on(key)
-            {
-                self.wake(key, author);
-            }
-            for reader in self.interest.readers(&topic).to_vec() {
+        for change in self.store.take_changes() {
+            let topic = match change {
+                Change::Object(key) => {
+                    if self.is_decided_on(&key) {
+                        self.wake(&key, author);
+                    }
+                    Topic::object(&key)
+                }
+                Change::Topic(topic) => topic,
+            };
+            for reader in self.interest.readers(topic).cloned().collect::<Vec<_>>() {
                 self.wake(&reader, author);
             }
         }
@@ -360,8 +386,11 @@ impl Engine {
             return;
         }
         let Some(pass) = self.passes.get_mut(key) else {
-            self.report(key, Activity::Queued);
-            return self.queue.push(key, self.store.get(key).is_some_and(tidegate_core::is_retreating));
+            let is_urgent = self.is_retreating(key);
+            if !self.timers.holds_back(key, is_urgent) && self.queue.push(key, is_urgent) {
+                self.report(key, Activity::Queued);
+            }
+            return;
         };
         pass.is_outdated = true;
         if author != Some(key) {
@@ -369,11 +398,17 @@ impl Engine {
         }
     }
 
+    fn is_retreating(&self, key: &Key) -> bool {
+        self.store.get(key).is_some_and(|object| tidegate_core::is_retreating(object, |key| self.store.get(key)))
+    }
+
     fn start_pass(&mut self) -> Option<Key> {
-        if self.passes.len() >= MOST_PASSES + MOST_RETREATS {
-            return None;
-        }
-        let mut waiting = std::iter::from_fn(|| self.queue.pop(self.passes.len() >= MOST_PASSES));
+        let (queue, places, passes) = (&mut self.queue, &self.places, &self.passes);
+        let fits_line = |kind, namespace: &str| Places::fits_line(passes.keys(), kind, namespace);
+        let mut waiting = std::iter::from_fn(|| {
+            let retreat = places.fits_retreat(passes.len()).then(|| queue.pop_urgent())?;
+            retreat.or_else(|| places.fits_ordinary(passes.len()).then(|| queue.pop_ordinary(fits_line))?)
+        });
         let key = waiting.find(|key| self.remit.is_synced(&self.store, &key.namespace))?;
         self.passes.insert(key.clone(), Pass::new(key.clone(), self.doubts.remove(&key).unwrap_or_default()));
         self.report(&key, Activity::Started);
@@ -381,8 +416,12 @@ impl Engine {
     }
 
     /// Takes a pass as far as its next request, or its end.
-    fn drive(&mut self, key: Key, now: Time) {
+    fn drive(&mut self, key: Key, now: Now) {
         let Some(mut pass) = self.passes.remove(&key) else { return };
+        // A retreat tries its other ways back, which may lead to a server that has room.
+        if pass.retry_after.is_some() && self.timers.failures(&key) < MOST_SILENT_RETRIES && !self.is_retreating(&key) {
+            pass.cut_short();
+        }
         loop {
             match pass.next(&self.store) {
                 Next::Send(request) => {
@@ -391,7 +430,7 @@ impl Engine {
                 }
                 Next::End => return self.end_pass(key, pass, now),
                 Next::Decide => {
-                    let unlisted = self.decide(&key, &mut pass, now);
+                    let unlisted = self.decide(&key, &mut pass, now.wall);
                     if !unlisted.is_empty() {
                         // The pass starts over once they have been listed.
                         self.report(&key, Activity::Postponed);
@@ -422,7 +461,12 @@ impl Engine {
         }
         self.interest.set(key, topics);
         match decision {
-            Ok(decision) => pass.decided(decision, &self.store),
+            Ok(mut decision) => {
+                if let Decision::Finish(finish) = &mut decision {
+                    self.timers.put_off(key, finish, now);
+                }
+                pass.decided(decision, &self.store);
+            }
             Err(panic) => {
                 self.out.push_back(pass.log(true, format!("the pass panicked: {}", panic_text(&*panic))));
                 pass.cut_short();
@@ -431,15 +475,23 @@ impl Engine {
         unlisted
     }
 
-    fn end_pass(&mut self, key: Key, mut pass: Pass, now: Time) {
+    fn end_pass(&mut self, key: Key, mut pass: Pass, now: Now) {
         let (needs_retry, is_incomplete) = (pass.needs_retry(), pass.is_incomplete());
         let finish = pass.finish.take();
         self.report(&key, Activity::Ended { has_failed: needs_retry });
-        self.queue.schedule(&key, finish.as_ref().and_then(|finish| finish.wake_at), needs_retry, now);
+        let outcome = match pass.retry_after {
+            Some(pause) => {
+                self.places.rest(pause, now.steady);
+                Outcome::Throttled { pause, is_retreat: self.is_retreating(&key) }
+            }
+            None if needs_retry => Outcome::Failed,
+            None => Outcome::Done,
+        };
+        self.timers.schedule(&key, finish.as_ref().and_then(|finish| finish.wake_at), outcome, now.wall);
         let is_over = finish.is_some();
         // A reply whose result was not recorded must not be dropped.
         if let Some(finish) = finish.filter(|_| !is_incomplete) {
-            self.calls.set(&key, finish.calls, now, &mut self.out);
+            self.calls.set(&key, finish.calls, now.wall, &mut self.out);
         }
         if pass.is_outdated && is_over {
             self.wake(&key, None);

@@ -1,59 +1,102 @@
 //! Who looked at what. A decision is made again when anything that it last read changes, so no index is kept by hand.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
 
 use tidegate_api::kind::{Key, Kind};
 use tidegate_api::object::Object;
+use tidegate_core::tag::Tag;
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Topic {
-    Object(Key),
-    ControlledBy(Kind, String),
-    Namespace(Kind, String),
-    /// Whether the kind can be watched at all.
-    Kind(Kind),
-}
+/// A digest of something that can be looked at. Two that collide cost a needless decision, and nothing else.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Topic(u64);
 
 impl Topic {
-    /// The topics that a change of this object touches.
-    pub fn of(object: &Object) -> impl Iterator<Item = Self> + use<> {
+    fn new(sort: u8, subject: impl Hash) -> Self {
+        let mut hasher = DefaultHasher::new();
+        (sort, subject).hash(&mut hasher);
+        Self(hasher.finish())
+    }
+
+    pub fn object(key: &Key) -> Self {
+        Self::new(0, key)
+    }
+
+    pub fn controlled_by(kind: Kind, uid: &str) -> Self {
+        Self::new(1, (kind, uid))
+    }
+
+    pub fn tagged(kind: Kind, namespace: &str, tag: Tag<'_>) -> Self {
+        Self::new(2, (kind, namespace, tag))
+    }
+
+    pub fn namespace(kind: Kind, namespace: &str) -> Self {
+        Self::new(3, (kind, namespace))
+    }
+
+    /// Whether the kind can be watched at all.
+    pub fn kind(kind: Kind) -> Self {
+        Self::new(4, kind)
+    }
+
+    /// Those under which the store finds this object.
+    pub fn groups_of(object: &Object) -> Vec<Self> {
         let (kind, metadata) = (object.kind, object.metadata());
-        let controller = metadata.controller().map(|controller| Self::ControlledBy(kind, controller.uid.clone()));
-        [Self::Object(object.key()), Self::Namespace(kind, metadata.namespace.clone())].into_iter().chain(controller)
+        let controller = metadata.controller().map(|controller| Self::controlled_by(kind, &controller.uid));
+        let tagged = Tag::all_of(object).into_iter().map(|tag| Self::tagged(kind, &metadata.namespace, tag));
+        controller.into_iter().chain(tagged).collect()
+    }
+}
+
+/// Keys by topic, in one tree: a collection for each topic would take ten times the memory.
+#[derive(Default)]
+pub struct Index(BTreeSet<(Topic, Option<Arc<Key>>)>);
+
+impl Index {
+    pub fn insert(&mut self, topic: Topic, key: &Arc<Key>) {
+        self.0.insert((topic, Some(key.clone())));
+    }
+
+    pub fn remove(&mut self, topic: Topic, key: &Arc<Key>) {
+        self.0.remove(&(topic, Some(key.clone())));
+    }
+
+    /// In the order of the keys.
+    pub fn get(&self, topic: Topic) -> impl Iterator<Item = &Arc<Key>> {
+        self.0.range((topic, None)..).take_while(move |entry| entry.0 == topic).filter_map(|entry| entry.1.as_ref())
     }
 }
 
 #[derive(Default)]
 pub struct Interest {
-    readers: BTreeMap<Topic, Vec<Key>>,
-    topics: BTreeMap<Key, Vec<Topic>>,
+    readers: Index,
+    /// Sorted.
+    topics: BTreeMap<Arc<Key>, Box<[Topic]>>,
 }
 
 impl Interest {
-    pub fn readers(&self, topic: &Topic) -> &[Key] {
-        self.readers.get(topic).map_or(&[], Vec::as_slice)
+    pub fn readers(&self, topic: Topic) -> impl Iterator<Item = &Arc<Key>> {
+        self.readers.get(topic)
     }
 
     /// Replaces what a reader is interested in.
-    pub fn set(&mut self, reader: &Key, topics: BTreeSet<Topic>) {
-        let previous = self.topics.get(reader).map_or(&[][..], Vec::as_slice);
-        if previous.iter().eq(&topics) {
+    pub fn set(&mut self, reader: &Key, mut topics: Vec<Topic>) {
+        topics.sort_unstable();
+        topics.dedup();
+        if self.topics.get(reader).map_or(&[][..], |previous| previous) == topics {
             return;
         }
-        for topic in previous.iter().filter(|topic| !topics.contains(topic)) {
-            let Some(readers) = self.readers.get_mut(topic) else { continue };
-            readers.retain(|other| other != reader);
-            if readers.is_empty() {
-                self.readers.remove(topic);
-            }
+        let known = self.topics.remove_entry(reader);
+        let (reader, previous) = known.unwrap_or_else(|| (Arc::new(reader.clone()), Box::default()));
+        for topic in previous.iter().filter(|topic| topics.binary_search(topic).is_err()) {
+            self.readers.remove(*topic, &reader);
         }
         for topic in topics.iter().filter(|topic| previous.binary_search(topic).is_err()) {
-            self.readers.entry(topic.clone()).or_insert_with(|| Vec::with_capacity(1)).push(reader.clone());
+            self.readers.insert(*topic, &reader);
         }
-        if topics.is_empty() {
-            self.topics.remove(reader);
-        } else {
-            self.topics.insert(reader.clone(), topics.into_iter().collect());
+        if !topics.is_empty() {
+            self.topics.insert(reader, topics.as_slice().into());
         }
     }
 }

@@ -38,6 +38,8 @@ pub enum Input {
     /// The kind cannot be listed or watched just now. The text names the cause and the fix. The shell keeps trying.
     WatchFailed(Feed, String),
     Changed(Object),
+    /// The watch has come to this version, which a response had shown before.
+    Confirmed(Key, u64),
     /// With its last state, which carries the resource version of the deletion.
     Deleted(Object),
     /// Every request gets exactly one; after a timeout, a failure with code 0. The text is the response's JSON body.
@@ -46,6 +48,8 @@ pub enum Input {
     Reply(CallId, Result<Answer, String>),
     /// Set an annotation, in one attempt. A pass follows if that changes the object.
     Annotate(Note),
+    /// Whether Events queue up faster than the API server takes them. Updates slow down meanwhile, but no retreat.
+    Congested(bool),
     /// Decide again on this object, or on all.
     Review(Option<Key>),
     /// Write nothing more, and release the Lease. `Output::Resigned` follows.

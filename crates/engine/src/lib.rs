@@ -15,9 +15,11 @@ mod interest;
 pub mod io;
 mod notes;
 mod pass;
+mod places;
 mod queue;
 mod source;
 mod store;
+mod timers;
 mod watches;
 
 pub use self::election::Election;

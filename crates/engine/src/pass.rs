@@ -1,16 +1,16 @@
 //! One pass over one object: its steps go out one at a time, and each answer becomes a fact for the next round.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::time::Duration;
 
 use serde_json::Value;
 use tidegate_api::kind::{Key, Kind};
-use tidegate_api::object::Object;
 use tidegate_core::plan::{Decision, Finish};
 use tidegate_core::step::{Failure, Request, Step, Verb};
 use tidegate_core::view::Performed;
 
 use crate::io::{Log, Output};
-use crate::store::Store;
+use crate::store::{Decoded, Store};
 use crate::watches::Scope;
 
 /// Far more than any decision needs. It ends a fight with a webhook or with another writer.
@@ -67,6 +67,8 @@ pub struct Pass {
     pub finish: Option<Finish>,
     /// Something that the last round read has changed since.
     pub is_outdated: bool,
+    /// The longest pause that the API server has asked for.
+    pub retry_after: Option<Duration>,
 }
 
 impl Pass {
@@ -87,6 +89,7 @@ impl Pass {
             unknown: BTreeMap::new(),
             finish: None,
             is_outdated: false,
+            retry_after: None,
         }
     }
 
@@ -167,6 +170,10 @@ impl Pass {
     }
 
     pub fn answered(&mut self, result: Result<String, Failure>, effects: &mut Effects<'_>) {
+        // A disruption budget refuses an eviction in the same words.
+        if !matches!(&self.in_flight, Some(InFlight::Step(step, _)) if matches!(step.request.verb, Verb::Evict { .. })) {
+            self.retry_after = self.retry_after.max(result.as_ref().err().and_then(|failure| failure.retry_after));
+        }
         match (self.in_flight.take(), result) {
             (Some(InFlight::Step(step, _)), Ok(body)) => self.succeeded(step, &body, effects),
             (Some(InFlight::Step(step, basis)), Err(failure)) => self.failed(step, basis, failure, effects),
@@ -261,7 +268,7 @@ impl Pass {
 }
 
 pub fn overlay(kind: Kind, body: &str, effects: &mut Effects<'_>) {
-    if let Ok(object) = Object::decode(kind, body) {
+    if let Ok(Decoded::New(object)) = effects.store.decode(kind, body) {
         let is_in_scope = Scope::of(kind, effects.instance_id).includes(&object);
         effects.store.overlay(object, is_in_scope);
     }

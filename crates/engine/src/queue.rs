@@ -1,40 +1,58 @@
-//! What is to be decided next: retreats first, then in order of arrival, with one timer per object.
+//! What is to be decided next. Retreats go first. The others wait in a line for each kind and namespace, and the lines
+//! take turns, so that a namespace with thousands of Rollouts delays neither its neighbours nor its own measurements.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
-use std::time::Duration;
+use std::collections::{BTreeMap, VecDeque};
 
-use tidegate_api::kind::Key;
-use tidegate_api::time::Time;
+use tidegate_api::kind::{Key, Kind};
 
-const FIRST_RETRY: Duration = Duration::from_millis(200);
-const LONGEST_RETRY: Duration = Duration::from_secs(5);
+type Line = (Kind, String);
 
 #[derive(Default)]
 pub struct Queue {
-    /// A key that has become urgent is in both lines; `waiting` says whether an entry still counts.
+    /// A key that has become urgent is in its line too; `waiting` says whether an entry still counts.
     urgent: VecDeque<Key>,
-    ordinary: VecDeque<Key>,
+    lines: BTreeMap<Line, VecDeque<Key>>,
+    turns: VecDeque<Line>,
     waiting: BTreeMap<Key, bool>,
-    timers: BTreeSet<(Time, Key)>,
-    timer_of: BTreeMap<Key, Time>,
-    failures: BTreeMap<Key, u32>,
 }
 
 impl Queue {
-    pub fn push(&mut self, key: &Key, is_urgent: bool) {
+    /// Returns whether that changed anything.
+    pub fn push(&mut self, key: &Key, is_urgent: bool) -> bool {
         if self.waiting.get(key).is_some_and(|was_urgent| *was_urgent || !is_urgent) {
-            return;
+            return false;
         }
         self.waiting.insert(key.clone(), is_urgent);
-        let line = if is_urgent { &mut self.urgent } else { &mut self.ordinary };
+        if is_urgent {
+            self.urgent.push_back(key.clone());
+            return true;
+        }
+        let line = self.lines.entry((key.kind, key.namespace.clone())).or_insert_with_key(|line| {
+            self.turns.push_back(line.clone());
+            VecDeque::new()
+        });
         line.push_back(key.clone());
+        true
     }
 
-    pub fn pop(&mut self, only_urgent: bool) -> Option<Key> {
+    pub fn pop_urgent(&mut self) -> Option<Key> {
+        std::iter::from_fn(|| self.urgent.pop_front()).find(|key| self.waiting.remove(key).is_some())
+    }
+
+    /// From the first line that `may_start`. The lines before it keep their turn.
+    pub fn pop_ordinary(&mut self, may_start: impl Fn(Kind, &str) -> bool) -> Option<Key> {
         loop {
-            let key = self.urgent.pop_front().or_else(|| if only_urgent { None } else { self.ordinary.pop_front() })?;
-            if self.waiting.remove(&key).is_some() {
-                return Some(key);
+            let turn = self.turns.iter().position(|(kind, namespace)| may_start(*kind, namespace))?;
+            let name = self.turns.remove(turn)?;
+            let line = self.lines.get_mut(&name)?;
+            let key = std::iter::from_fn(|| line.pop_front()).find(|key| self.waiting.remove(key).is_some());
+            if line.is_empty() {
+                self.lines.remove(&name);
+            } else {
+                self.turns.push_back(name);
+            }
+            if key.is_some() {
+                return key;
             }
         }
     }
@@ -42,67 +60,39 @@ impl Queue {
     pub fn is_empty(&self) -> bool {
         self.waiting.is_empty()
     }
-
-    /// Sets when a key is next due: at `wake_at`, or sooner to retry a pass that failed.
-    pub fn schedule(&mut self, key: &Key, wake_at: Option<Time>, has_failed: bool, now: Time) {
-        let retry_at = has_failed.then(|| {
-            let failures = self.failures.entry(key.clone()).or_default();
-            *failures = failures.saturating_add(1);
-            now + (FIRST_RETRY * 2u32.pow((*failures - 1).min(8))).min(LONGEST_RETRY)
-        });
-        if !has_failed {
-            self.failures.remove(key);
-        }
-        if let Some(previous) = self.timer_of.remove(key) {
-            self.timers.remove(&(previous, key.clone()));
-        }
-        if let Some(time) = wake_at.into_iter().chain(retry_at).min() {
-            self.timer_of.insert(key.clone(), time);
-            self.timers.insert((time, key.clone()));
-        }
-    }
-
-    pub fn next_timer(&self) -> Option<Time> {
-        self.timers.first().map(|timer| timer.0)
-    }
-
-    pub fn pop_timer_due_by(&mut self, time: Time) -> Option<Key> {
-        self.next_timer().filter(|next| *next <= time)?;
-        let (_, key) = self.timers.pop_first()?;
-        self.timer_of.remove(&key);
-        Some(key)
-    }
 }
 
 #[cfg(test)]
 mod tests {
-    use tidegate_api::kind::Kind;
-
     use super::*;
 
-    fn key(name: &str) -> Key {
-        Key::new(Kind::Rollout, "shop", name)
+    fn key(namespace: &str, name: &str) -> Key {
+        Key::new(Kind::Rollout, namespace, name)
+    }
+
+    fn drain(queue: &mut Queue, may_start: impl Fn(Kind, &str) -> bool) -> Vec<String> {
+        std::iter::from_fn(|| queue.pop_ordinary(&may_start)).map(|key| key.name).collect()
     }
 
     #[test]
     fn a_retreat_overtakes_and_is_decided_once() {
         let mut queue = Queue::default();
         for (name, is_urgent) in [("a", false), ("b", false), ("a", false), ("b", true)] {
-            queue.push(&key(name), is_urgent);
+            queue.push(&key("shop", name), is_urgent);
         }
-        assert_eq!([queue.pop(true), queue.pop(true)], [Some(key("b")), None]);
-        assert_eq!([queue.pop(false), queue.pop(false)], [Some(key("a")), None]);
+        assert_eq!([queue.pop_urgent(), queue.pop_urgent()], [Some(key("shop", "b")), None]);
+        assert_eq!(drain(&mut queue, |_, _| true), ["a"]);
+        assert!(queue.is_empty() && queue.lines.is_empty());
     }
 
     #[test]
-    fn retries_slow_down_to_a_limit_and_start_over_after_a_success() {
+    fn lines_take_turns_and_one_that_is_held_loses_nothing() {
         let mut queue = Queue::default();
-        let mut delay = |has_failed| {
-            queue.schedule(&key("a"), None, has_failed, Time::default());
-            queue.next_timer().map(Time::millis)
-        };
-        let delays: Vec<_> = (0..7).filter_map(|_| delay(true)).collect();
-        assert_eq!(delays, [200, 400, 800, 1600, 3200, 5000, 5000]);
-        assert_eq!([delay(false), delay(true)], [None, Some(200)]);
+        for (namespace, name) in [("held", "h"), ("big", "a"), ("big", "b"), ("big", "c"), ("small", "s")] {
+            queue.push(&key(namespace, name), false);
+        }
+        queue.push(&Key::new(Kind::AnalysisRun, "big", "run"), false);
+        assert_eq!(drain(&mut queue, |_, namespace| namespace != "held"), ["a", "s", "run", "b", "c"]);
+        assert_eq!(drain(&mut queue, |_, _| true), ["h"]);
     }
 }

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use tidegate_api::kind::{Key, Kind};
 use tidegate_api::object::Object;
 use tidegate_core::call::Call;
+use tidegate_core::tag::Tag;
 use tidegate_core::view::{Performed, Source};
 
 use crate::calls::Calls;
@@ -20,14 +21,14 @@ pub struct Round<'a> {
     pub performed: &'a [Performed],
     /// Objects whose state is unknown, each with the reason.
     pub unknown: &'a BTreeMap<Key, String>,
-    pub topics: RefCell<BTreeSet<Topic>>,
+    pub topics: RefCell<Vec<Topic>>,
     /// Feeds that have yet to be listed. A round that needed one is void.
     pub unlisted: RefCell<BTreeSet<Feed>>,
 }
 
 impl Round<'_> {
     fn look_at(&self, kind: Kind, namespace: &str, topic: Topic) -> Result<(), String> {
-        self.topics.borrow_mut().insert(topic);
+        self.topics.borrow_mut().push(topic);
         let problem = match self.store.watch_state(kind, namespace) {
             Some(WatchState::Synced) => return Ok(()),
             Some(WatchState::Failed(problem)) => problem.clone(),
@@ -36,14 +37,14 @@ impl Round<'_> {
                 String::new()
             }
         };
-        self.topics.borrow_mut().insert(Topic::Kind(kind));
+        self.topics.borrow_mut().push(Topic::kind(kind));
         Err(problem)
     }
 }
 
 impl Source for Round<'_> {
     fn get(&self, key: &Key) -> Result<Option<&Object>, String> {
-        self.look_at(key.kind, &key.namespace, Topic::Object(key.clone()))?;
+        self.look_at(key.kind, &key.namespace, Topic::object(key))?;
         match self.unknown.get(key) {
             Some(problem) => Err(problem.clone()),
             None => Ok(self.store.get(key)),
@@ -51,13 +52,18 @@ impl Source for Round<'_> {
     }
 
     fn controlled_by(&self, kind: Kind, uid: &str) -> Vec<&Object> {
-        self.topics.borrow_mut().insert(Topic::ControlledBy(kind, uid.to_owned()));
-        self.store.controlled_by(kind, uid).collect()
+        self.topics.borrow_mut().push(Topic::controlled_by(kind, uid));
+        self.store.controlled_by(kind, uid)
     }
 
     fn in_namespace(&self, kind: Kind, namespace: &str) -> Result<Vec<&Object>, String> {
-        self.look_at(kind, namespace, Topic::Namespace(kind, namespace.to_owned()))?;
+        self.look_at(kind, namespace, Topic::namespace(kind, namespace))?;
         Ok(self.store.in_namespace(kind, namespace))
+    }
+
+    fn tagged(&self, kind: Kind, namespace: &str, tag: Tag<'_>) -> Result<Vec<&Object>, String> {
+        self.look_at(kind, namespace, Topic::tagged(kind, namespace, tag))?;
+        Ok(self.store.tagged(kind, namespace, tag))
     }
 
     fn performed(&self) -> &[Performed] {

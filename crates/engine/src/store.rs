@@ -1,11 +1,14 @@
 //! The cache. What a response shows is laid over what the watch has shown, and no object ever moves backwards.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
+use serde::Deserialize;
 use tidegate_api::kind::{Key, Kind};
 use tidegate_api::object::Object;
+use tidegate_core::tag::Tag;
 
-use crate::interest::Topic;
+use crate::interest::{Index, Topic};
 use crate::io::Feed;
 
 /// Keeps the note on the Lease far below the size limit of annotations.
@@ -49,17 +52,29 @@ enum Tombstone {
     },
 }
 
+pub enum Change {
+    Object(Arc<Key>),
+    Topic(Topic),
+}
+
+pub enum Decoded {
+    /// The cache has this very version.
+    Known(Key, u64),
+    New(Object),
+}
+
 #[derive(Default)]
 pub struct Store {
-    objects: BTreeMap<Key, Object>,
-    by_controller: BTreeMap<(Kind, String), BTreeSet<Key>>,
+    objects: BTreeMap<Arc<Key>, Object>,
+    /// By controller and by tag.
+    groups: Index,
     tombstones: BTreeMap<Key, Tombstone>,
     /// By kind, then by the namespace of the feed.
     watches: BTreeMap<Kind, BTreeMap<String, Watch>>,
     is_per_namespace: bool,
     /// If all Jobs run in one namespace, its feeds of Jobs and Pods serve every other.
     job_namespace: Option<String>,
-    changes: Vec<Topic>,
+    changes: Vec<Change>,
 }
 
 impl Store {
@@ -68,29 +83,68 @@ impl Store {
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &Key> {
-        self.objects.keys()
+        self.objects.keys().map(Arc::as_ref)
     }
 
     pub fn get(&self, key: &Key) -> Option<&Object> {
         self.objects.get(key)
     }
 
-    pub fn controlled_by(&self, kind: Kind, uid: &str) -> impl Iterator<Item = &Object> {
-        self.by_controller.get(&(kind, uid.to_owned())).into_iter().flatten().filter_map(|key| self.get(key))
+    /// Each of our writes comes back twice, in its response and on the watch. Only the first is decoded.
+    pub fn decode(&self, kind: Kind, json: &str) -> Result<Decoded, serde_json::Error> {
+        #[derive(Deserialize)]
+        struct Envelope {
+            metadata: Identity,
+        }
+        #[derive(Default, Deserialize)]
+        #[serde(rename_all = "camelCase", default)]
+        struct Identity {
+            name: String,
+            namespace: String,
+            resource_version: String,
+        }
+        let Envelope { metadata: Identity { name, namespace, resource_version } } = serde_json::from_str(json)?;
+        let key = Key { kind, namespace, name };
+        match self.get(&key) {
+            Some(cached) if cached.metadata().resource_version == resource_version => {
+                Ok(Decoded::Known(key, cached.metadata().version()))
+            }
+            previous => Object::decode_after(kind, json, previous).map(Decoded::New),
+        }
+    }
+
+    /// Topics can collide, so what is found is checked.
+    fn group(&self, topic: Topic, kind: Kind, belongs: impl Fn(&Object) -> bool) -> Vec<&Object> {
+        let objects = self.groups.get(topic).filter_map(|key| self.get(key));
+        objects.filter(|object| object.kind == kind && belongs(object)).collect()
+    }
+
+    pub fn controlled_by(&self, kind: Kind, uid: &str) -> Vec<&Object> {
+        let belongs = |object: &Object| object.metadata().controller().is_some_and(|controller| controller.uid == uid);
+        self.group(Topic::controlled_by(kind, uid), kind, belongs)
+    }
+
+    pub fn tagged(&self, kind: Kind, namespace: &str, tag: Tag<'_>) -> Vec<&Object> {
+        let belongs = |object: &Object| object.metadata().namespace == namespace && Tag::all_of(object).contains(&tag);
+        self.group(Topic::tagged(kind, namespace, tag), kind, belongs)
+    }
+
+    fn starting_at<'a>(&'a self, kind: Kind, namespace: &str) -> impl Iterator<Item = &'a Object> + use<'a> {
+        let objects = self.objects.range::<Key, _>(Key::new(kind, namespace, "")..).map(|(_, object)| object);
+        objects.take_while(move |object| object.kind == kind)
     }
 
     pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &Object> {
-        self.objects.range(Key::new(kind, "", "")..).take_while(move |(key, _)| key.kind == kind).map(|entry| entry.1)
+        self.starting_at(kind, "")
     }
 
     pub fn in_namespace(&self, kind: Kind, namespace: &str) -> Vec<&Object> {
-        let start = Key::new(kind, namespace, "");
-        let is_inside = |(key, _): &(&Key, _)| key.kind == kind && key.namespace == start.namespace;
-        self.objects.range(start.clone()..).take_while(is_inside).map(|entry| entry.1).collect()
+        let is_inside = |object: &&Object| !kind.is_namespaced() || object.metadata().namespace == namespace;
+        self.starting_at(kind, namespace).take_while(is_inside).collect()
     }
 
     /// What has changed since this was last asked.
-    pub fn take_changes(&mut self) -> Vec<Topic> {
+    pub fn take_changes(&mut self) -> Vec<Change> {
         std::mem::take(&mut self.changes)
     }
 
@@ -166,7 +220,7 @@ impl Store {
             watch.state = WatchState::Failed(problem);
         }
         if was_listing {
-            self.changes.push(Topic::Kind(feed.kind));
+            self.changes.push(Change::Topic(Topic::kind(feed.kind)));
         }
     }
 
@@ -192,7 +246,7 @@ impl Store {
         let listed = std::mem::take(&mut watch.listed);
         let covered = std::mem::replace(&mut watch.horizon, version).max(version);
         if std::mem::replace(&mut watch.state, WatchState::Synced) != WatchState::Synced {
-            self.changes.push(Topic::Kind(*kind));
+            self.changes.push(Change::Topic(Topic::kind(*kind)));
         }
         let is_unlisted = |key: &Key| {
             key.kind == *kind && (namespace.is_empty() || key.namespace == *namespace) && !listed.contains(key)
@@ -207,13 +261,14 @@ impl Store {
     }
 
     pub fn changed(&mut self, object: Object) {
-        self.advance_horizon(&object);
-        self.put(object.key(), object);
+        let key = object.key();
+        self.advance_horizon(&key, object.metadata().version());
+        self.put(key, object);
     }
 
     pub fn deleted(&mut self, object: &Object) {
-        self.advance_horizon(object);
         let (key, metadata) = (object.key(), object.metadata());
+        self.advance_horizon(&key, metadata.version());
         self.note_change(key.kind, &key.namespace, metadata.version());
         if self.get(&key).is_some_and(|cached| cached.metadata().version() <= metadata.version()) {
             self.remove(&key);
@@ -223,9 +278,9 @@ impl Store {
         }
     }
 
-    fn advance_horizon(&mut self, object: &Object) {
-        let watch = self.watch_mut(object.kind, &object.metadata().namespace);
-        watch.horizon = watch.horizon.max(object.metadata().version());
+    pub fn advance_horizon(&mut self, key: &Key, version: u64) {
+        let watch = self.watch_mut(key.kind, &key.namespace);
+        watch.horizon = watch.horizon.max(version);
     }
 
     fn note_change(&mut self, kind: Kind, namespace: &str, version: u64) {
@@ -262,32 +317,38 @@ impl Store {
             Some(Tombstone::OutOfScope { version }) => metadata.version() <= *version,
             None => false,
         };
-        let previous = self.objects.get(&key);
-        if is_buried || previous.is_some_and(|previous| previous.metadata().version() >= metadata.version()) {
+        let previous = self.objects.get_key_value(&key);
+        if is_buried || previous.is_some_and(|(_, previous)| previous.metadata().version() >= metadata.version()) {
             return;
         }
-        if let Some(previous) = previous {
-            object.follow(previous);
-        }
-        if previous.is_some_and(|previous| previous.metadata().controller() != object.metadata().controller()) {
-            self.remove(&key);
-        }
-        if let Some(controller) = object.metadata().controller() {
-            self.by_controller.entry((key.kind, controller.uid.clone())).or_default().insert(key.clone());
-        }
+        let (key, groups_before) = match previous {
+            Some((key, previous)) => {
+                object.follow(previous);
+                (key.clone(), Topic::groups_of(previous))
+            }
+            None => (Arc::new(key), Vec::new()),
+        };
         self.note_change(key.kind, &key.namespace, object.metadata().version());
-        self.changes.extend(Topic::of(&object));
+        self.regroup(&key, &groups_before, &Topic::groups_of(&object));
         self.objects.insert(key, object);
     }
 
     fn remove(&mut self, key: &Key) {
-        let Some(object) = self.objects.remove(key) else { return };
-        self.changes.extend(Topic::of(&object));
-        let Some(controller) = object.metadata().controller() else { return };
-        let index_key = (key.kind, controller.uid.clone());
-        if self.by_controller.get_mut(&index_key).is_some_and(|keys| keys.remove(key) && keys.is_empty()) {
-            self.by_controller.remove(&index_key);
+        if let Some((key, object)) = self.objects.remove_entry(key) {
+            self.regroup(&key, &Topic::groups_of(&object), &[]);
         }
+    }
+
+    /// Also notes the change, under every topic that it touches.
+    fn regroup(&mut self, key: &Arc<Key>, before: &[Topic], after: &[Topic]) {
+        self.changes.push(Change::Object(key.clone()));
+        self.changes.push(Change::Topic(Topic::namespace(key.kind, &key.namespace)));
+        if before != after {
+            before.iter().for_each(|group| self.groups.remove(*group, key));
+            after.iter().for_each(|group| self.groups.insert(*group, key));
+            self.changes.extend(before.iter().copied().map(Change::Topic));
+        }
+        self.changes.extend(after.iter().copied().map(Change::Topic));
     }
 }
 

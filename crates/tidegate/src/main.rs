@@ -16,10 +16,11 @@ mod trial;
 
 use std::process::ExitCode;
 
+use tokio::runtime::{Builder, Runtime};
+
 fn main() -> ExitCode {
     let command = commands::parse();
-    // Few threads, whatever the size of the node: each one costs a malloc arena.
-    let outcome = match tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build() {
+    let outcome = match runtime_for(&command) {
         Ok(runtime) => {
             let outcome = runtime.block_on(command.run());
             // A name lookup that hangs must not keep the process alive.
@@ -34,6 +35,15 @@ fn main() -> ExitCode {
             eprintln!("error: {}", one_line(&error));
             if error.is::<preflight::NeedsAttention>() { ExitCode::from(3) } else { commands::exit_code(&error) }
         }
+    }
+}
+
+fn runtime_for(command: &cli::Command) -> std::io::Result<Runtime> {
+    match command {
+        // Handing a request to another thread costs more than sending it.
+        cli::Command::Controller(_) => Builder::new_current_thread().enable_all().build(),
+        // Few threads, whatever the size of the node: each one costs a malloc arena.
+        _ => Builder::new_multi_thread().worker_threads(2).enable_all().build(),
     }
 }
 

@@ -1,6 +1,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::kind::Kind;
 use crate::meta::Meta;
 use crate::names;
 
@@ -12,15 +13,16 @@ pub struct RawObject {
 }
 
 impl RawObject {
-    /// `managedFields` stays only while it has an entry of ours, which we may have to give up.
+    /// `managedFields` stays only while a user's object has an entry of ours, which we may have to give up.
     pub fn from_value(mut value: Value) -> Result<Self, serde_json::Error> {
         let metadata = Meta::deserialize(&value["metadata"])?;
         let is_ours = |entry: &Value| entry["manager"] == names::FIELD_MANAGER;
         let has_ours = value["metadata"]["managedFields"].as_array().is_some_and(|entries| entries.iter().any(is_ours));
-        if let Some(fields) = value.get_mut("metadata").and_then(Value::as_object_mut).filter(|_| !has_ours) {
+        let is_needed = has_ours && metadata.controller().is_none_or(|owner| owner.kind != Kind::Rollout.name());
+        if let Some(fields) = value.get_mut("metadata").and_then(Value::as_object_mut).filter(|_| !is_needed) {
             fields.remove("managedFields");
         }
-        Ok(Self { metadata, json: value.to_string().into() })
+        Ok(Self { metadata, json: value.to_string().as_str().into() })
     }
 
     pub fn value(&self) -> Value {

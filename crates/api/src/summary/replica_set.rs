@@ -1,5 +1,8 @@
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use serde::Deserialize;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::{Condition, Outline};
 use crate::meta::{Labels, Meta};
@@ -9,7 +12,7 @@ use crate::template::fingerprint_of_replica_set;
 use crate::time::Time;
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(from = "Outline<Spec, Status>")]
+#[serde(from = "Outline<Spec<Value>, Status>")]
 pub struct ReplicaSet {
     pub metadata: Meta,
     /// `spec.replicas`.
@@ -24,6 +27,8 @@ pub struct ReplicaSet {
     pub status: Status,
     /// The smallest size asked of it since its status last caught up. No more of its pods are sure to stay.
     smallest_size: i32,
+    /// Of the text that `pod_labels`, `fingerprint` and `avoids` were worked out from.
+    template_digest: Option<u64>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -38,29 +43,17 @@ pub struct Status {
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
-struct Spec {
+struct Spec<Template: Default> {
     replicas: Option<i32>,
     min_ready_seconds: i32,
     selector: LabelSelector,
-    template: Value,
+    template: Template,
 }
 
-impl From<Outline<Spec, Status>> for ReplicaSet {
-    fn from(Outline { metadata, spec, status }: Outline<Spec, Status>) -> Self {
-        let size = spec.replicas.unwrap_or(1);
-        // Sizes asked for between two unobserved generations are unknown, until `follow` supplies them.
-        let has_gap = metadata.generation.saturating_sub(status.observed_generation) > 1;
-        Self {
-            size,
-            min_ready_seconds: spec.min_ready_seconds,
-            selector: spec.selector.to_string(),
-            pod_labels: Labels::deserialize(&spec.template["metadata"]["labels"]).unwrap_or_default(),
-            fingerprint: fingerprint_of_replica_set(&spec.template, &metadata.annotations),
-            avoids: avoided_hash(&spec.template).map(str::to_owned),
-            smallest_size: if has_gap { 0 } else { size },
-            metadata,
-            status,
-        }
+impl From<Outline<Spec<Value>, Status>> for ReplicaSet {
+    fn from(mut wire: Outline<Spec<Value>, Status>) -> Self {
+        let template = wire.spec.template.take();
+        Self::without_template(wire).with_template(&template)
     }
 }
 
@@ -76,6 +69,45 @@ fn avoided_hash(template: &Value) -> Option<&str> {
 }
 
 impl ReplicaSet {
+    /// Most versions of a ReplicaSet have the template of the one before, whose fingerprint is costly.
+    pub(crate) fn decode(json: &str, previous: Option<&Self>) -> Result<Self, serde_json::Error> {
+        let mut wire: Outline<Spec<Option<&RawValue>>, Status> = serde_json::from_str(json)?;
+        let template = wire.spec.template.take().map_or("null", RawValue::get);
+        let mut hasher = DefaultHasher::new();
+        (template, wire.metadata.annotation(names::EPHEMERAL_METADATA)).hash(&mut hasher);
+        let set = Self { template_digest: Some(hasher.finish()), ..Self::without_template(wire) };
+        Ok(match previous.filter(|previous| previous.template_digest == set.template_digest) {
+            Some(Self { pod_labels, fingerprint, avoids, .. }) => {
+                Self { pod_labels: pod_labels.clone(), fingerprint: *fingerprint, avoids: avoids.clone(), ..set }
+            }
+            None => set.with_template(&serde_json::from_str(template)?),
+        })
+    }
+
+    fn without_template<T: Default>(Outline { metadata, spec, status }: Outline<Spec<T>, Status>) -> Self {
+        let size = spec.replicas.unwrap_or(1);
+        // Sizes asked for between two unobserved generations are unknown, until `follow` supplies them.
+        let has_gap = metadata.generation.saturating_sub(status.observed_generation) > 1;
+        Self {
+            size,
+            min_ready_seconds: spec.min_ready_seconds,
+            selector: spec.selector.to_string(),
+            smallest_size: if has_gap { 0 } else { size },
+            metadata,
+            status,
+            ..Self::default()
+        }
+    }
+
+    fn with_template(self, template: &Value) -> Self {
+        Self {
+            pod_labels: Labels::deserialize(&template["metadata"]["labels"]).unwrap_or_default(),
+            fingerprint: fingerprint_of_replica_set(template, &self.metadata.annotations),
+            avoids: avoided_hash(template).map(str::to_owned),
+            ..self
+        }
+    }
+
     /// Carries over what its previous version knew of pods that are on their way out.
     pub fn follow(&mut self, previous: &Self) {
         let is_next = self.metadata.generation.saturating_sub(previous.metadata.generation) <= 1;
@@ -86,6 +118,11 @@ impl ReplicaSet {
 
     pub fn is_observed(&self) -> bool {
         self.status.observed_generation >= self.metadata.generation
+    }
+
+    /// Whether its controller has yet to create or delete pods, which takes moments.
+    pub fn is_resizing(&self) -> bool {
+        !self.is_observed() || self.status.replicas != self.size
     }
 
     /// Pods that are available and sure to stay so. Traffic and budgets may rely on no more than these.

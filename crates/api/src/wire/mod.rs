@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 pub(crate) use self::field::{CamelCase, Field};
 pub(crate) use self::macros::{records, words};
 pub(crate) use self::record::{Record, deserialize_record, read_value, record_schema, serialize_record};
-use crate::meta::Meta;
+use crate::meta::{Labels, Meta};
 use crate::time::Time;
 
 /// A type that a field of a record can have.
@@ -29,6 +29,9 @@ pub(crate) trait Wire {
     fn is_placeholder(&self) -> bool {
         false
     }
+
+    /// Gives back the room that reading reserved.
+    fn compact(&mut self) {}
 }
 
 macro_rules! scalars {
@@ -60,6 +63,16 @@ impl Wire for Meta {
     }
 }
 
+impl Wire for Labels {
+    fn schema() -> Value {
+        BTreeMap::<String, String>::schema()
+    }
+
+    fn is_omitted(&self) -> bool {
+        self.is_empty()
+    }
+}
+
 impl<T: Wire> Wire for Option<T> {
     fn schema() -> Value {
         T::schema()
@@ -83,6 +96,10 @@ impl<T: Wire> Wire for Box<T> {
 impl<T: Wire> Wire for Vec<T> {
     fn schema() -> Value {
         json!({"type": "array", "items": T::schema()})
+    }
+
+    fn compact(&mut self) {
+        self.shrink_to_fit();
     }
 
     fn is_omitted(&self) -> bool {

@@ -29,7 +29,9 @@ where
     T: Wire + Default + DeserializeOwned,
     A: MapAccess<'de>,
 {
-    Ok(map.next_value::<Option<T>>()?.filter(|value| !value.is_placeholder()).unwrap_or_default())
+    let mut value = map.next_value::<Option<T>>()?.filter(|value| !value.is_placeholder()).unwrap_or_default();
+    value.compact();
+    Ok(value)
 }
 
 pub(crate) fn serialize_record<T: Record, S: Serializer>(record: &T, serializer: S) -> Result<S::Ok, S::Error> {

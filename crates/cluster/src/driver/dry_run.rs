@@ -64,7 +64,7 @@ impl DryRun {
             if player.watches.is_empty() {
                 break;
             }
-            let Some(input) = player.watches.next().await else { continue };
+            let Some(input) = player.watches.next(&player.run.engine).await else { continue };
             if let Input::ListEnded(feed, _) | Input::WatchFailed(feed, _) = &input {
                 player.watches.stop(feed);
             }

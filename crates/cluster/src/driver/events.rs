@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde_json::{Value, json};
@@ -19,6 +21,8 @@ use crate::path::ApiPath;
 /// Each object belongs to one lane, which sends one event at a time.
 const LANES: u64 = 4;
 const QUEUE_PER_LANE: usize = 2048;
+/// With more than this in a lane, updates slow down so that none is dropped.
+const CONGESTED: usize = 512;
 /// How many distinct events a lane remembers, to count a repeat instead of creating another.
 const REMEMBERED: usize = 512;
 const ATTEMPTS: u32 = 6;
@@ -32,6 +36,8 @@ pub struct Recorder {
     hasher: RandomState,
     last_stamp: u64,
     is_overflowing: bool,
+    /// The last Event was refused or not answered, which slower updates would not cure.
+    is_failing: Arc<AtomicBool>,
 }
 
 struct Occurrence {
@@ -53,14 +59,19 @@ struct Series {
 
 impl Recorder {
     pub fn new(client: &Client) -> Self {
-        let mut tasks = JoinSet::new();
+        let (mut tasks, is_failing) = (JoinSet::new(), Arc::<AtomicBool>::default());
         let lanes = (0..LANES).map(|_| {
             let (sender, receiver) = mpsc::channel(QUEUE_PER_LANE);
-            tasks.spawn(run_lane(client.clone(), receiver));
+            tasks.spawn(run_lane(client.clone(), receiver, is_failing.clone()));
             sender
         });
         let lanes = lanes.collect();
-        Self { lanes, tasks, hasher: RandomState::new(), last_stamp: 0, is_overflowing: false }
+        Self { lanes, tasks, hasher: RandomState::new(), last_stamp: 0, is_overflowing: false, is_failing }
+    }
+
+    pub fn is_congested(&self) -> bool {
+        self.lanes.iter().any(|lane| QUEUE_PER_LANE - lane.capacity() > CONGESTED)
+            && !self.is_failing.load(Ordering::Relaxed)
     }
 
     /// Never waits: an event is dropped if its queue is full.
@@ -84,7 +95,7 @@ impl Recorder {
     }
 }
 
-async fn run_lane(client: Client, mut occurrences: mpsc::Receiver<Occurrence>) {
+async fn run_lane(client: Client, mut occurrences: mpsc::Receiver<Occurrence>, is_failing: Arc<AtomicBool>) {
     let mut remembered: VecDeque<Series> = VecDeque::new();
     let mut last_refusal = None;
     while let Some(occurrence) = occurrences.recv().await {
@@ -94,7 +105,7 @@ async fn run_lane(client: Client, mut occurrences: mpsc::Receiver<Occurrence>) {
         series.count = series.count.saturating_add(1);
         remembered.truncate(REMEMBERED - 1);
         remembered.push_front(series);
-        match deliver(&client, &occurrence, series).await {
+        match deliver(&client, &occurrence, series, &is_failing).await {
             Ok(()) => last_refusal = None,
             // The namespace is gone, or going.
             Err(failure) if failure.is_not_found() || failure.message.contains("being terminated") => {}
@@ -105,14 +116,18 @@ async fn run_lane(client: Client, mut occurrences: mpsc::Receiver<Occurrence>) {
 }
 
 /// Unlike other writes, these can be repeated: they have a fixed name and an absolute count.
-async fn deliver(client: &Client, occurrence: &Occurrence, series: Series) -> Result<(), Failure> {
+async fn deliver(client: &Client, occurrence: &Occurrence, series: Series, is_failing: &AtomicBool) -> Result<(), Failure> {
     let mut backoff = Backoff::default();
     loop {
         backoff.wait().await;
-        let Err(failure) = write(client, occurrence, series).await else { return Ok(()) };
-        backoff.fail();
+        let result = write(client, occurrence, series).await;
+        let is_overload = |failure: &Failure| failure.code == 429 && failure.retry_after.is_some();
+        is_failing.store(result.as_ref().is_err_and(|failure| !is_overload(failure)), Ordering::Relaxed);
+        let Err(failure) = result else { return Ok(()) };
+        backoff.fail(failure.retry_after);
         match failure.code {
             409 => return Ok(()),
+            _ if is_overload(&failure) => {}
             code if (code == 429 || failure.may_have_applied()) && backoff.failures() < ATTEMPTS => {}
             _ => return Err(failure),
         }
@@ -188,6 +203,22 @@ mod tests {
         assert!(name(first) < name(second));
         assert_eq!(repeat.path, format!("/api/v1/namespaces/shop/events/{}", name(first)));
         assert_eq!(repeat.body["count"], 2);
+    }
+
+    #[tokio::test]
+    async fn a_backlog_is_congestion_only_while_the_server_would_take_it() {
+        for (reply, is_congested) in [(Reply::overloaded as fn() -> Reply, true), (|| Reply::error(503), false)] {
+            let server = FakeServer::start(move |_| reply()).await;
+            let mut recorder = Recorder::new(&server.client());
+            for _ in 0..CONGESTED + 10 {
+                recorder.record(Key::new(Kind::Rollout, "shop", "web"), "u".into(), Event::normal("Paused", "text"));
+            }
+            // A lane sends again only when it has taken in the first answer.
+            while server.received().len() < 2 {
+                tokio::task::yield_now().await;
+            }
+            assert_eq!(recorder.is_congested(), is_congested);
+        }
     }
 
     #[tokio::test]

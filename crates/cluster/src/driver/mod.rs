@@ -180,20 +180,30 @@ impl Driver {
         let first = tokio::select! {
             Some(response) = self.responses.join_next() => response.ok(),
             Some(reply) = self.calls.next() => Some(reply),
-            input = self.watches.next() => input,
+            input = self.watches.next(&self.engine) => input,
             Some(inspect) = self.inspections.recv() => {
                 inspect(self);
                 None
             }
             () = tokio::time::sleep(sleep) => None,
         };
-        let responses = std::iter::from_fn(|| self.responses.try_join_next()).flatten();
-        for input in first.into_iter().chain(responses).chain(self.watches.ready()) {
-            if let Input::Deleted(object) = &input {
-                (self.observer)(&self.engine, Observation::Deleted(object));
-            }
-            self.engine.handle(input, self.clock.now());
+        self.take(first);
+        while let Some(response) = self.responses.try_join_next() {
+            self.take(response.ok());
         }
+        for _ in 0..self.watches.ready() {
+            let input = self.watches.next_ready(&self.engine);
+            self.take(input);
+        }
+        self.take(Some(Input::Congested(self.recorder.is_congested())));
+    }
+
+    fn take(&mut self, input: Option<Input>) {
+        let Some(input) = input else { return };
+        if let Input::Deleted(object) = &input {
+            (self.observer)(&self.engine, Observation::Deleted(object));
+        }
+        self.engine.handle(input, self.clock.now());
     }
 
     /// Returns whether the engine has resigned.

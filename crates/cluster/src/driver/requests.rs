@@ -129,6 +129,13 @@ mod tests {
     }
 
     #[tokio::test]
+    async fn the_pause_that_an_overloaded_server_asks_for_is_passed_on() {
+        let server = FakeServer::start(|_| Reply::overloaded()).await;
+        let failure = requests(&server).send(on_pod(Verb::Get), None).await.unwrap_err();
+        assert_eq!((failure.code, failure.retry_after), (429, Some(Duration::from_secs(1))));
+    }
+
+    #[tokio::test]
     async fn a_write_that_has_outlasted_the_term_is_not_sent() {
         let server = FakeServer::start(|_| Reply::ok(json!({}))).await;
         let write = requests(&server).send(on_pod(Verb::MergePatch(json!({}))), Some(Instant::now()));

@@ -1,7 +1,7 @@
 //! Keeps one watch per feed going, and turns what it reports into the engine's inputs.
 
 use std::collections::BTreeMap;
-use std::panic::catch_unwind;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,6 +9,7 @@ use futures::StreamExt;
 use tidegate_api::kind::Kind;
 use tidegate_api::object::Object;
 use tidegate_core::step::Failure;
+use tidegate_engine::Engine;
 use tidegate_engine::io::{Feed, Input};
 use tokio::sync::mpsc;
 use tokio::task::{AbortHandle, JoinSet};
@@ -78,23 +79,29 @@ impl Watches {
     }
 
     /// Loses nothing if it is dropped.
-    pub async fn next(&mut self) -> Option<Input> {
+    pub async fn next(&mut self, engine: &Engine) -> Option<Input> {
         let report = self.receiver.recv().await?;
-        self.input(report)
+        self.input(report, engine)
     }
 
-    /// What has arrived already, up to a limit that lets decisions have their turn.
-    pub fn ready(&mut self) -> impl Iterator<Item = Input> {
-        (0..QUEUE).filter_map(|_| self.receiver.try_recv().ok().and_then(|report| self.input(report)))
+    /// How many reports have arrived already.
+    pub fn ready(&self) -> usize {
+        self.receiver.len()
     }
 
-    fn input(&mut self, (number, event): Report) -> Option<Input> {
+    pub fn next_ready(&mut self, engine: &Engine) -> Option<Input> {
+        let report = self.receiver.try_recv().ok()?;
+        self.input(report, engine)
+    }
+
+    fn input(&mut self, (number, event): Report, engine: &Engine) -> Option<Input> {
         let (feed, _) = self.running.get(&number)?;
+        let kind = feed.kind;
         Some(match event {
             WatchEvent::ListStarted => Input::ListStarted(feed.clone()),
-            WatchEvent::Listed(json) => Input::Listed(decode(feed.kind, &json)?),
-            WatchEvent::Changed(json) => Input::Changed(decode(feed.kind, &json)?),
-            WatchEvent::Deleted(json) => Input::Deleted(decode(feed.kind, &json)?),
+            WatchEvent::Listed(json) => Input::Listed(decode(kind, || Object::decode(kind, &json))?),
+            WatchEvent::Changed(json) => decode(kind, || engine.decode_change(kind, &json))?,
+            WatchEvent::Deleted(json) => Input::Deleted(decode(kind, || Object::decode(kind, &json))?),
             WatchEvent::ListEnded(version) => {
                 if self.outages.get(feed).is_some_and(|outage| outage.ends_with_a_list) {
                     self.outages.remove(feed);
@@ -125,8 +132,12 @@ async fn follow(locator: Arc<Locator>, feed: Feed, selector: String, number: u64
             Ok(location) => location.client.watch(location.collection(&feed.namespace).labelled(&selector)),
             Err(failure) => futures::stream::iter([WatchEvent::Failed { verb: "list", failure }]).boxed(),
         };
+        let mut retry_after = None;
         while let Some(event) = events.next().await {
             let has_failed = matches!(event, WatchEvent::Failed { .. });
+            if let WatchEvent::Failed { failure, .. } = &event {
+                retry_after = failure.retry_after;
+            }
             if sender.send((number, event)).await.is_err() {
                 return;
             }
@@ -138,12 +149,12 @@ async fn follow(locator: Arc<Locator>, feed: Feed, selector: String, number: u64
         if started.elapsed() >= SOUND {
             backoff.reset();
         }
-        backoff.fail();
+        backoff.fail(retry_after);
     }
 }
 
-fn decode(kind: Kind, json: &str) -> Option<Object> {
-    let problem = match catch_unwind(|| Object::decode(kind, json)) {
+fn decode<T>(kind: Kind, decoder: impl FnOnce() -> Result<T, serde_json::Error>) -> Option<T> {
+    let problem = match catch_unwind(AssertUnwindSafe(decoder)) {
         Ok(Ok(object)) => return Some(object),
         Ok(Err(error)) => error.to_string(),
         Err(_) => "the decoder panicked".to_owned(),
@@ -190,6 +201,10 @@ mod tests {
     use super::*;
     use crate::fake_server::{FakeServer, Reply};
 
+    fn engine() -> Engine {
+        Engine::new(tidegate_engine::Config::default())
+    }
+
     fn watch(server: &FakeServer, kind: Kind) -> Watches {
         let mut watches = Watches::new(Arc::new(Locator::new(server.client(), "ops")));
         watches.start(Feed { kind, namespace: String::new() }, String::new());
@@ -199,7 +214,8 @@ mod tests {
     #[tokio::test]
     async fn a_missing_right_is_named_with_its_verb_and_resource() {
         let server = FakeServer::start(|_| Reply::error(403)).await;
-        let Some(Input::WatchFailed(_, line)) = watch(&server, Kind::ReplicaSet).next().await else { panic!() };
+        let input = watch(&server, Kind::ReplicaSet).next(&engine()).await;
+        let Some(Input::WatchFailed(_, line)) = input else { panic!() };
         assert!(line.contains(r#"grant the controller "list" on "replicasets" in the API group "apps""#), "{line}");
     }
 
@@ -214,10 +230,10 @@ mod tests {
         })
         .await;
         let mut watches = watch(&server, Kind::Mapping);
-        assert!(matches!(watches.next().await, Some(Input::WatchFailed(_, line)) if line.contains("install it")));
+        assert!(matches!(watches.next(&engine()).await, Some(Input::WatchFailed(_, line)) if line.contains("install it")));
         IS_INSTALLED.store(true, Ordering::SeqCst);
         let listed = loop {
-            if let Some(Input::Listed(object)) = watches.next().await {
+            if let Some(Input::Listed(object)) = watches.next(&engine()).await {
                 break object;
             }
         };

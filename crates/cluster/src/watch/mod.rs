@@ -12,7 +12,7 @@ use tidegate_core::step::Failure;
 use tokio::time::Instant;
 
 use crate::backoff::Backoff;
-use crate::client::{Client, unreadable};
+use crate::client::{Client, text_of, unreadable};
 use crate::path::ApiPath;
 
 const PAGE_SIZE: &str = "50";
@@ -56,6 +56,7 @@ impl Client {
             silence,
             state: State::Unlisted,
             version: String::new(),
+            latest: String::new(),
             ready: VecDeque::new(),
             backoff: Backoff::default(),
         };
@@ -69,6 +70,8 @@ struct Follower {
     silence: Duration,
     state: State,
     version: String,
+    /// The last object that the watch showed. Its version is read only to resume.
+    latest: String,
     ready: VecDeque<WatchEvent>,
     backoff: Backoff,
 }
@@ -134,18 +137,27 @@ impl Follower {
         if !page.metadata.r#continue.is_empty() {
             return Ok(State::Listing { token: page.metadata.r#continue });
         }
-        self.version = page.metadata.resource_version;
+        (self.version, self.latest) = (page.metadata.resource_version, String::new());
         self.ready.push_back(WatchEvent::ListEnded(self.version.parse().unwrap_or(0)));
         Ok(State::Disconnected)
     }
 
     fn list_failed(&mut self, failure: Failure) -> State {
-        self.backoff.fail();
+        self.backoff.fail(failure.retry_after);
         self.ready.push_back(WatchEvent::Failed { verb: "list", failure });
         State::Unlisted
     }
 
     async fn connect(&mut self) -> Result<State, Failure> {
+        #[derive(Default, Deserialize)]
+        #[serde(default)]
+        struct Versioned {
+            metadata: Position,
+        }
+        let Versioned { metadata } = serde_json::from_str(&std::mem::take(&mut self.latest)).unwrap_or_default();
+        if !metadata.resource_version.is_empty() {
+            self.version = metadata.resource_version;
+        }
         self.backoff.wait().await;
         let path = self.collection.clone().query("watch", "true").query("allowWatchBookmarks", "true");
         let path = path.query("resourceVersion", &self.version);
@@ -169,18 +181,13 @@ impl Follower {
         if let Some(last_break) = bytes.iter().skip(searched).rposition(|&byte| byte == b'\n') {
             // Splitting also gives back the memory that a large object took.
             let rest = bytes.split_off(searched + last_break + 1);
-            String::from_utf8_lossy(&bytes).lines().try_for_each(|line| self.accept(line))?;
+            text_of(bytes).lines().try_for_each(|line| self.accept(line))?;
             bytes = rest;
         }
         Ok(State::Watching { body, partial_line: bytes, since })
     }
 
     fn accept(&mut self, line: &str) -> Result<(), Failure> {
-        #[derive(Default, Deserialize)]
-        #[serde(default)]
-        struct Versioned {
-            metadata: Position,
-        }
         if line.trim().is_empty() {
             return Ok(());
         }
@@ -192,16 +199,13 @@ impl Follower {
             "ERROR" => return Err(failure_of_status(object)),
             _ => {}
         }
-        let Versioned { metadata } = serde_json::from_str(object).unwrap_or_default();
-        if !metadata.resource_version.is_empty() {
-            self.version = metadata.resource_version;
-        }
+        object.clone_into(&mut self.latest);
         self.backoff.reset();
         Ok(())
     }
 
     fn watch_failed(&mut self, failure: Failure) -> State {
-        self.backoff.fail();
+        self.backoff.fail(failure.retry_after);
         if failure.code == GONE {
             return State::Unlisted;
         }

@@ -15,6 +15,7 @@ use super::{State, service, template_of};
 use crate::patch::{self, Patch};
 use crate::plan::Plan;
 use crate::step::{Event, Step};
+use crate::tag::Tag;
 use crate::view::View;
 
 const MAX_COLLISIONS: i32 = 100;
@@ -23,11 +24,10 @@ pub(super) fn provide(plan: &mut Plan<'_>, state: &State<'_>) {
     if !state.may_advance() {
         return;
     }
-    let mut taken = None;
+    let mut taken = BTreeSet::new();
     for template in &state.experiment.spec.templates {
         let Some(set) = state.replica_set(&template.name) else {
-            let taken = taken.get_or_insert_with(|| hashes_in_use(plan.view, state));
-            plan.act_all(create(state, template, taken));
+            plan.act_all(create(plan.view, state, template, &mut taken));
             continue;
         };
         // A retry finds the ReplicaSet emptied, or about to be.
@@ -52,16 +52,18 @@ pub(super) fn candidate_hashes(template: &TemplateSpec) -> (PodTemplate, impl It
 }
 
 /// Pods that share a hash share their Services, which would mix the very versions that are being compared.
-fn hashes_in_use(view: View<'_>, state: &State<'_>) -> BTreeSet<String> {
-    let neighbours = view.in_namespace::<ReplicaSet>(Kind::ReplicaSet, &state.experiment.metadata.namespace);
+fn is_in_use(view: View<'_>, state: &State<'_>, hash: &str) -> bool {
+    let namespace = &state.experiment.metadata.namespace;
+    let namesakes = view.tagged::<ReplicaSet>(Kind::ReplicaSet, namespace, Tag::Label(HASH_LABEL, hash));
     let is_spent = |set: &ReplicaSet| set.size == 0 && !template_of(&set.metadata).is_empty();
-    let live = neighbours.unwrap_or_default().into_iter().filter(|set| !is_spent(set));
-    live.chain(state.replica_sets.iter().copied()).map(|set| set.hash().to_owned()).collect()
+    !namesakes.unwrap_or_default().into_iter().all(is_spent) || state.replica_sets.iter().any(|set| set.hash() == hash)
 }
 
-fn create(state: &State<'_>, template: &TemplateSpec, taken: &mut BTreeSet<String>) -> Option<Step> {
+/// `taken` has the hashes of the ReplicaSets that this round creates.
+fn create(view: View<'_>, state: &State<'_>, template: &TemplateSpec, taken: &mut BTreeSet<String>) -> Option<Step> {
     let (pod, counts) = candidate_hashes(template);
-    let hash = counts.map(|count| pod.hash(count)).find(|hash| taken.insert(hash.clone()))?;
+    let is_free = |hash: &String| !is_in_use(view, state, hash) && taken.insert(hash.clone());
+    let hash = counts.map(|count| pod.hash(count)).find(is_free)?;
     let (name, size) = (state.name_for(&template.name), template.replicas());
 
     let mut metadata = state.owned_by_template(&name, &template.name);

@@ -153,6 +153,10 @@ pub fn begin<'a>(scene: &mut Scene<'a>, target: &'a ReplicaSet, draft: &mut Draf
     status.blue_green.post_promotion_analysis_run_status = None;
     super::gates::clear_canary_latches(status);
     status.canary.step_plugin_statuses.clear();
+    // The next pass would otherwise write the status for this alone.
+    if let Some(weights) = status.canary.weights.as_mut().filter(|weights| weights.canary.weight == 0) {
+        weights.canary.pod_template_hash = target.hash().to_owned();
+    }
 
     let step_count = i32::try_from(scene.strategy.steps().len()).unwrap_or(i32::MAX);
     let skips_steps = scene.is_stable(target) && step_count > 0;

@@ -14,6 +14,7 @@ use super::scene::{Scene, key_of};
 use crate::patch::{self, Patch};
 use crate::plan::{Pending, Plan};
 use crate::step::{Event, Request, Step, Verb};
+use crate::tag::Tag;
 
 /// Annotations of a Rollout that its ReplicaSets do not inherit.
 const NOT_INHERITED: [&str; 8] = [
@@ -35,9 +36,9 @@ fn inherited_annotations(rollout: &Meta) -> impl Iterator<Item = (&String, &Stri
 pub fn adopt_orphans(plan: &mut Plan<'_>, scene: &Scene<'_>) -> Result<(), Pending> {
     let (rollout, Some(selector)) = (&scene.rollout.metadata, scene.source.selector) else { return Ok(()) };
     let mut orphans: Vec<&ReplicaSet> =
-        scene.view.in_namespace(Kind::ReplicaSet, &rollout.namespace).unwrap_or_default();
+        scene.view.tagged(Kind::ReplicaSet, &rollout.namespace, Tag::Orphan).unwrap_or_default();
     orphans.retain(|ReplicaSet { metadata, .. }| {
-        metadata.controller().is_none() && !metadata.is_being_deleted() && selector.matches(&metadata.labels)
+        !metadata.is_being_deleted() && selector.matches(&metadata.labels)
     });
     if orphans.is_empty() {
         return Ok(());

@@ -114,8 +114,8 @@ impl<'a> Apisix<'a> {
             return existing.edit("update", |json| json.put(&["spec"], spec));
         }
         let mut metadata = self.subject.owned(&header.name);
-        let class = source.metadata.annotations.get_key_value(ingress::CLASS);
-        metadata.annotations.extend(class.map(|(key, value)| (key.clone(), value.clone())));
+        let class = source.metadata.annotation(ingress::CLASS);
+        metadata.annotations.extend(class.map(|class| (ingress::CLASS.to_owned(), class.to_owned())));
         Some(patch::create(Kind::ApisixRoute, &metadata, json!({"spec": spec})))
     }
 }

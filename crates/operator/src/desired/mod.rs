@@ -83,7 +83,9 @@ fn grant(slot: Slot, namespace: &str) -> Value {
 
 fn pod_labels(manager: &RolloutManager) -> Labels {
     let mut labels = manager.spec.additional_metadata.labels.clone();
-    labels.entry(NAME_LABEL.to_owned()).or_insert_with(|| NAME.to_owned());
+    if !labels.contains_key(NAME_LABEL) {
+        labels.insert(NAME_LABEL.to_owned(), NAME.to_owned());
+    }
     labels
 }
 

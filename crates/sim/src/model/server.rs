@@ -17,6 +17,7 @@ const START: Time = Time::from_millis(1_767_225_600_000);
 pub struct ApiServer {
     objects: BTreeMap<Key, Rc<Stored>>,
     history: Vec<Change>,
+    version: u64,
     pub(super) steady: Time,
     pub(super) clock_offset_millis: i64,
     pub disruption_budgets: Vec<DisruptionBudget>,
@@ -55,7 +56,7 @@ pub fn stored_kind(kind: Kind) -> Kind {
 impl Default for ApiServer {
     fn default() -> Self {
         let (objects, history, disruption_budgets) = Default::default();
-        Self { objects, history, steady: START, clock_offset_millis: 0, disruption_budgets }
+        Self { objects, history, version: 0, steady: START, clock_offset_millis: 0, disruption_budgets }
     }
 }
 
@@ -75,8 +76,13 @@ impl ApiServer {
         &self.history
     }
 
+    /// For a run too long to keep its history. No checker can judge it afterwards.
+    pub fn take_history(&mut self) -> Vec<Change> {
+        std::mem::take(&mut self.history)
+    }
+
     pub fn version(&self) -> u64 {
-        self.history.len() as u64
+        self.version
     }
 
     pub fn get(&self, key: &Key) -> Option<&Rc<Stored>> {
@@ -163,7 +169,7 @@ impl ApiServer {
     }
 
     /// Replaces the status, as a controller of Kubernetes does. An object that is gone needs none.
-    pub(super) fn report(&mut self, key: &Key, status: Value) {
+    pub fn report(&mut self, key: &Key, status: Value) {
         if let Some(object) = self.get(key).filter(|object| object.json["status"] != status) {
             let mut object = object.json.clone();
             object["status"] = status;
@@ -180,7 +186,8 @@ impl ApiServer {
     }
 
     fn record(&mut self, author: Author, key: Key, mut json: Value, is_deletion: bool) -> Rc<Stored> {
-        let version = self.version() + 1;
+        self.version += 1;
+        let version = self.version;
         json["metadata"]["resourceVersion"] = json!(version.to_string());
         let object = Stored::new(key.clone(), json);
         let before = if is_deletion { self.objects.remove(&key) } else { self.objects.insert(key, object.clone()) };

@@ -17,6 +17,7 @@ use super::{Hindrance, Mishap, Said, Succession, World};
 use crate::model::{Author, LabelQuery, Stored, stored_kind};
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(1);
+const RETRY_AFTER: Duration = Duration::from_secs(1);
 const NOTICEABLE_LAG: Duration = Duration::from_millis(100);
 
 pub(super) struct Process {
@@ -200,7 +201,10 @@ impl World {
             self.disturb_for(REQUEST_TIMEOUT);
         }
         match mishap {
-            Some(Mishap::Rejected(code)) => (self.faults.latency, Err(Failure::new(code, "the request was refused"))),
+            Some(Mishap::Rejected(code)) => {
+                let retry_after = (code == 429).then_some(RETRY_AFTER);
+                (self.faults.latency, Err(Failure { retry_after, ..Failure::new(code, "the request was refused") }))
+            }
             Some(Mishap::TimesOutUnapplied) => timeout(),
             mishap => {
                 let result = self.cluster.api.handle(Author::Controller, request);

@@ -1,3 +1,4 @@
+mod load;
 mod outcomes;
 mod plugins;
 mod rare_orders;

@@ -14,12 +14,15 @@ use tidegate_cluster::{ApiPath, Client, Failure};
 use tidegate_core::call::{Answer, Query};
 use tidegate_goplugin::{CONFIG_MAP, Host, Plugins, Source, Timeouts};
 use tidegate_providers::Providers;
+use tokio::runtime::{Builder, Handle};
 
 const PLUGIN_FOLDER: &str = "plugin-bin";
 
 pub struct Services {
     providers: Providers,
     plugins: Arc<Plugins>,
+    /// Calls run apart from the engine, so that no handshake or large answer delays a decision.
+    thread: Handle,
 }
 
 impl Services {
@@ -29,29 +32,43 @@ impl Services {
         let source = Cluster { client: client.clone(), namespace: namespace.to_owned(), providers: providers.clone() };
         let host = Host { source: Box::new(source), folders: plugin_folders(), timeouts: Timeouts::default() };
         let plugins = Arc::new(Plugins::new(host));
-        let installing = plugins.clone();
-        tokio::spawn(async move {
+        let (installing, thread) = (plugins.clone(), start_thread()?);
+        thread.spawn(async move {
             for problem in installing.install_all().await {
                 tracing::warn!("{}", problem.replace(char::is_control, " "));
             }
         });
-        Ok(Self { providers, plugins })
+        Ok(Self { providers, plugins, thread })
     }
 
     pub fn answerer(&self) -> impl Fn(Query) -> BoxFuture<'static, Result<Answer, String>> + use<> {
-        let (providers, plugins) = (self.providers.clone(), self.plugins.clone());
-        move |query| match query {
-            Query::Plugin(query) => plugins.answer(query).map_ok(Answer::Plugin).boxed(),
-            query => {
-                let providers = providers.clone();
-                async move { providers.answer(query).await }.boxed()
-            }
+        let (providers, plugins, thread) = (self.providers.clone(), self.plugins.clone(), self.thread.clone());
+        move |query| {
+            let _tasks_start_there = thread.enter();
+            let answer = match query {
+                Query::Plugin(query) => plugins.answer(query).map_ok(Answer::Plugin).boxed(),
+                query => {
+                    let providers = providers.clone();
+                    async move { providers.answer(query).await }.boxed()
+                }
+            };
+            // Dropping the second cancels the first, and a panic passes through it.
+            let (call, reply) = answer.remote_handle();
+            thread.spawn(call);
+            reply.boxed()
         }
     }
 
     pub async fn stop(&self) {
         self.plugins.stop().await;
     }
+}
+
+fn start_thread() -> std::io::Result<Handle> {
+    let runtime = Builder::new_current_thread().enable_all().build()?;
+    let handle = runtime.handle().clone();
+    std::thread::Builder::new().name("calls".into()).spawn(move || runtime.block_on(std::future::pending::<()>()))?;
+    Ok(handle)
 }
 
 /// Argo Rollouts' own first, for which its manifests mount a volume. The second has a name that nobody can have taken.

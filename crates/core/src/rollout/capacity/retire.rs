@@ -10,6 +10,7 @@ use crate::patch::Patch;
 use crate::plan::{Pending, Plan};
 use crate::rollout::course::{Course, FastTrack, Stage};
 use crate::rollout::draft::Draft;
+use crate::rollout::outcome;
 use crate::rollout::scene::{Scene, key_of};
 use crate::rollout::traffic::{Role, Steered};
 use crate::routers::{self, Verification};
@@ -28,8 +29,9 @@ pub fn set_unproven(version: &ReplicaSet, is_unproven: bool) -> Option<Step> {
     patch.into_step(format!("record whether {} passed its gates", key_of(version)))
 }
 
-fn set_deadline(version: &ReplicaSet, deadline: Option<&str>) -> Option<Step> {
+fn set_deadline(scene: &Scene<'_>, version: &ReplicaSet, deadline: Option<&str>) -> Option<Step> {
     let mut patch = Patch::of(Kind::ReplicaSet, &version.metadata);
+    outcome::ride_along(&mut patch, scene, version);
     patch.annotate(names::SCALE_DOWN_DEADLINE, deadline);
     let verb = if deadline.is_some() { "set" } else { "clear" };
     patch.into_step(format!("{verb} the scale-down deadline of {}", key_of(version)))
@@ -49,7 +51,7 @@ pub fn clear_deadlines(plan: &mut Plan<'_>, scene: &Scene<'_>, course: &Course<'
             true if course.stage != Stage::Aborted => true,
             _ => scene.is_stable(version) || is_in_use(scene, course, version),
         };
-        plan.act_all(set_deadline(version, None).filter(|_| is_wanted));
+        plan.act_all(set_deadline(scene, version, None).filter(|_| is_wanted));
     }
 }
 
@@ -109,7 +111,7 @@ fn is_delay_over(
             // Until the abort is recorded, a retry would not know to remove this deadline, and would be fast-tracked by it.
             let is_too_early =
                 scene.is_target(version) && scene.strategy.blue_green().is_some() && scene.status.aborted_at.is_none();
-            plan.act_all(set_deadline(version, Some(&deadline.to_string())).filter(|_| !is_too_early));
+            plan.act_all(set_deadline(scene, version, Some(&deadline.to_string())).filter(|_| !is_too_early));
             plan.barrier()?;
             draft.wait(delay_wait(version));
             return Ok(false);

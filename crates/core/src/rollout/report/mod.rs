@@ -55,7 +55,12 @@ pub fn finish(plan: &mut Plan<'_>, scene: &Scene<'_>, mut draft: Draft) -> Resul
         stored.conditions.iter_mut().for_each(|condition| condition.observed_generation = Some(generation));
     }
     let step = patch::status_step(Kind::Rollout, &scene.rollout.metadata, &stored, &draft.status);
-    plan.finish_with(step.map(|step| Step { events: draft.events, ..step }));
+    match step {
+        Some(step) if draft.events.is_empty() && waits::is_only_passing_news(scene, stored, draft.status) => {
+            plan.finish_patiently_with(step);
+        }
+        step => plan.finish_with(step.map(|step| Step { events: draft.events, ..step })),
+    }
     Ok(())
 }
 

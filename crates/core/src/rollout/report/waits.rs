@@ -1,6 +1,7 @@
 //! Of everything that a Rollout waits for, picks what to show in its `Waiting` condition.
 
 use tidegate_api::kind::Kind;
+use tidegate_api::rollout::RolloutStatus;
 use tidegate_api::waiting::{self, Reason, Waiting};
 
 use super::conditions::{self, Conditions};
@@ -71,4 +72,21 @@ pub fn report(scene: &Scene<'_>, clock: Option<Clock>, draft: &mut Draft) {
     let message = shown.message();
     conditions.set(waiting::CONDITION, Some(true), shown.reason.as_str(), &message);
     conditions.reword(waiting::CONDITION, &message);
+}
+
+/// Whether two statuses differ only in how they word a wait for a ReplicaSet that is about to report its new size.
+pub fn is_only_passing_news(scene: &Scene<'_>, mut stored: RolloutStatus, mut next: RolloutStatus) -> bool {
+    if !scene.replica_sets.iter().any(|version| version.is_resizing() && version.failure().is_none()) {
+        return false;
+    }
+    let gist = |status| Waiting::of(status).map(|(it, _)| (it.reason, it.step, it.until, it.most_available));
+    let is_minor = match (gist(&stored), gist(&next)) {
+        (Some(before @ (Reason::Pods, ..)), Some(after)) => before == after,
+        (Some((Reason::ScaleDownDelay, ..)), None) => true,
+        _ => false,
+    };
+    for status in [&mut stored, &mut next] {
+        Conditions::of(status, scene.view.now).remove(waiting::CONDITION);
+    }
+    is_minor && stored == next
 }

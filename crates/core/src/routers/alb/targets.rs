@@ -13,6 +13,7 @@ use crate::plan::{Pending, Plan};
 use crate::routers::Verification;
 use crate::routers::json::Json;
 use crate::step::Request;
+use crate::tag::Tag;
 
 /// Endpoints are not watched, and follow a selector within moments.
 const ENDPOINTS_DELAY: Duration = Duration::from_secs(1);
@@ -23,13 +24,14 @@ pub fn verify_targets(plan: &mut Plan<'_>, service: &Service) -> Result<Verifica
         return Ok(Verification::Unsupported);
     }
     let key = service.metadata.key(Kind::Service);
-    let mut bindings: Vec<_> = match plan.view.in_namespace::<RawObject>(Kind::TargetGroupBinding, &key.namespace) {
+    let bindings = plan.view.tagged::<RawObject>(Kind::TargetGroupBinding, &key.namespace, Tag::Binds(&key.name));
+    let mut bindings: Vec<_> = match bindings {
         Ok(bindings) => bindings.into_iter().map(RawObject::value).collect(),
         Err(problem) => {
             return Ok(Verification::Unverified(format!("cannot find the target groups of {key}: {problem}")));
         }
     };
-    bindings.retain(|it| it["spec"]["targetType"] == "ip" && it["spec"]["serviceRef"]["name"] == key.name);
+    bindings.retain(|it| it["spec"]["targetType"] == "ip");
     if bindings.is_empty() {
         return Ok(Verification::Unsupported);
     }

@@ -22,6 +22,7 @@ use super::surveyor::Surveyor;
 use super::{Route, Router, Survey, Verification, Weights};
 use crate::plan::{Pending, Plan};
 use crate::step::Step;
+use crate::tag::Tag;
 use crate::view::View;
 
 pub struct Gateway<'a> {
@@ -42,7 +43,10 @@ fn find_routes<'a>(surveyor: &mut Surveyor<'a>, subject: Subject<'a>, config: &C
         if !selector.match_expressions.iter().all(|requirement| requirement.is_well_formed()) {
             surveyor.unreadable(&field(setting), "an entry of matchExpressions has the wrong operator or values");
         }
-        let all = surveyor.view.in_namespace::<RawObject>(*kind, &config.namespace);
+        let all = match selector.match_labels.iter().next() {
+            Some((key, value)) => surveyor.view.tagged(*kind, &config.namespace, Tag::Label(key, value)),
+            None => surveyor.view.in_namespace::<RawObject>(*kind, &config.namespace),
+        };
         let all = all.map_err(|problem| surveyor.unreadable(&field(setting), problem)).unwrap_or_default();
         let selected = all.into_iter().filter(|object| selector.matches(&object.metadata.labels));
         found.extend(selected.map(|object| (setting, Document::new(*kind, object), false)));

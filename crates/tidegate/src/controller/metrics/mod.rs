@@ -9,7 +9,7 @@ mod rollouts;
 mod tallies;
 mod updates;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
@@ -40,7 +40,7 @@ pub struct Metrics(Arc<Mutex<Counts>>);
 
 struct Counts {
     started: Time,
-    tallies: BTreeMap<Key, Tally>,
+    tallies: BTreeMap<Key, Box<Tally>>,
     queues: Queues,
     requests: Requests,
     updates: Updates,
@@ -74,6 +74,10 @@ fn all<T: Typed>(engine: &Engine, kind: Kind) -> Vec<&T> {
     engine.objects(kind).filter_map(Object::typed).collect()
 }
 
+fn exists(engine: &Engine, key: &Key) -> bool {
+    if Tally::is_kept_for(key.kind) { engine.is_decided_on(key) } else { engine.object(key).is_some() }
+}
+
 impl Metrics {
     fn lock(&self) -> MutexGuard<'_, Counts> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
@@ -84,7 +88,7 @@ impl Metrics {
             Observation::Event(key, event) if key.kind == Kind::Rollout => {
                 let mut counts = self.lock();
                 let tally = counts.tallies.entry(key.clone()).or_default();
-                *tally.events.entry((event.reason.clone(), event.is_warning)).or_default() += 1;
+                tally.events.count(&event.reason, event.is_warning);
                 // Queries expect the series of any Rollout that has had an event.
                 tally.attempts();
             }
@@ -96,7 +100,7 @@ impl Metrics {
     pub fn request_counter(&self) -> impl Fn(&Method, &ApiPath, u16) + use<> {
         let metrics = self.clone();
         move |method, path, status| {
-            requests::labels(method, path, status).into_iter().for_each(|labels| metrics.lock().requests.count(labels));
+            requests::labels(method, path, status).into_iter().for_each(|labels| metrics.lock().requests.count(&labels));
         }
     }
 
@@ -105,7 +109,7 @@ impl Metrics {
         let tally = counts.tallies.entry(occasion.rollout.clone()).or_default();
         took.into_iter().for_each(|took| tally.attempts().observe(took.as_secs_f64()));
         let outcomes = if is_sent { &mut tally.sent } else { &mut tally.unsent };
-        *outcomes.entry((occasion.reason.clone(), occasion.is_warning)).or_default() += 1;
+        outcomes.count(&occasion.reason, occasion.is_warning);
     }
 
     pub fn count_loss(&self, loss: Loss) {
@@ -120,7 +124,7 @@ impl Metrics {
         loop {
             tokio::time::sleep(SWEEP).await;
             let metrics = self.clone();
-            inspector.read(move |engine| metrics.lock().sweep(|key| engine.is_decided_on(key))).await;
+            inspector.read(move |engine| metrics.lock().sweep(|key| exists(engine, key))).await;
         }
     }
 
@@ -154,7 +158,7 @@ impl Counts {
             (Activity::Due(time), _) => {
                 self.due.insert(key.clone(), time);
             }
-            _ if !tallies::KINDS.iter().any(|(kind, _)| *kind == key.kind) => {
+            _ if !Tally::is_kept_for(key.kind) => {
                 self.due.remove(key);
             }
             (Activity::Started, _) => {
@@ -175,10 +179,8 @@ impl Counts {
     }
 
     fn sweep(&mut self, exists: impl Fn(&Key) -> bool) {
-        let is_gone =
-            |key: &Key, tally: &mut Tally| std::mem::replace(&mut tally.is_missed, !exists(key)) && tally.is_missed;
-        let gone: BTreeSet<Key> = self.tallies.extract_if(.., is_gone).map(|(key, _)| key).collect();
-        self.requests.sweep(|key| gone.contains(key));
+        self.tallies.retain(|key, tally| !(std::mem::replace(&mut tally.is_missed, !exists(key)) && tally.is_missed));
+        self.requests.sweep(exists, &self.tallies.keys().map(|key| key.namespace.as_str()).collect());
     }
 
     /// Returns when the process started.

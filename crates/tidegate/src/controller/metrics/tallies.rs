@@ -8,11 +8,21 @@ use super::page::{Histogram, Page};
 use super::updates::Course;
 
 const BOUNDS: &[f64] = &[0.01, 0.15, 0.25, 0.5, 1.0];
-pub const KINDS: [(Kind, &str); 3] =
+const KINDS: [(Kind, &str); 3] =
     [(Kind::Rollout, "rollout"), (Kind::AnalysisRun, "analysis_run"), (Kind::Experiment, "experiment")];
 
 /// By reason, and whether it is a warning.
-pub type ByEvent = BTreeMap<(String, bool), u64>;
+#[derive(Default)]
+pub struct ByEvent(Vec<(Box<str>, bool, u64)>);
+
+impl ByEvent {
+    pub fn count(&mut self, reason: &str, is_warning: bool) {
+        match self.0.iter_mut().find(|entry| (&*entry.0, entry.1) == (reason, is_warning)) {
+            Some(entry) => entry.2 += 1,
+            None => self.0.push((reason.into(), is_warning, 1)),
+        }
+    }
+}
 
 pub struct Tally {
     pub passes: Histogram,
@@ -28,12 +38,16 @@ pub struct Tally {
 
 impl Default for Tally {
     fn default() -> Self {
-        let (passes, events, sent, unsent) = (Histogram::new(BOUNDS), ByEvent::new(), ByEvent::new(), ByEvent::new());
+        let (passes, (events, sent, unsent)) = (Histogram::new(BOUNDS), Default::default());
         Self { passes, failures: 0, events, sent, unsent, attempts: None, course: None, is_missed: false }
     }
 }
 
 impl Tally {
+    pub fn is_kept_for(kind: Kind) -> bool {
+        KINDS.iter().any(|(each, _)| *each == kind)
+    }
+
     pub fn attempts(&mut self) -> &mut Histogram {
         self.attempts.get_or_insert(Histogram::new(BOUNDS))
     }
@@ -43,7 +57,7 @@ fn identity(key: &Key) -> [(&str, &str); 2] {
     [("name", &key.name), ("namespace", &key.namespace)]
 }
 
-pub fn render(page: &mut Page, tallies: &BTreeMap<Key, Tally>) {
+pub fn render(page: &mut Page, tallies: &BTreeMap<Key, Box<Tally>>) {
     let of = |kind: Kind| tallies.iter().filter(move |(key, _)| key.kind == kind);
     for (kind, prefix) in KINDS {
         page.family("histogram", &format!("{prefix}_reconcile"), "Seconds that a pass took.");
@@ -60,8 +74,8 @@ pub fn render(page: &mut Page, tallies: &BTreeMap<Key, Tally>) {
     for (name, help, counts) in counters {
         page.family("counter", name, help);
         for (key, tally) in of(Kind::Rollout) {
-            for ((reason, is_warning), count) in counts(tally) {
-                let event = [("reason", reason.as_str()), ("type", if *is_warning { "Warning" } else { "Normal" })];
+            for (reason, is_warning, count) in &counts(tally).0 {
+                let event = [("reason", &**reason), ("type", if *is_warning { "Warning" } else { "Normal" })];
                 page.sample(&[identity(key), event].concat(), count);
             }
         }

@@ -1,0 +1,54 @@
+//! What objects are found by, other than a name or an owner. The store keeps an index of each tag, so that the cost of a
+//! decision does not grow with its namespace.
+
+use serde::Deserialize;
+use tidegate_api::kind::Kind;
+use tidegate_api::names::HASH_LABEL;
+use tidegate_api::object::Object;
+use tidegate_api::summary::RawObject;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Tag<'a> {
+    /// A ReplicaSet that nothing controls.
+    Orphan,
+    /// A ReplicaSet's hash label, or any label of a Gateway API route.
+    Label(&'a str, &'a str),
+    /// The Service of a TargetGroupBinding.
+    Binds(&'a str),
+}
+
+impl<'a> Tag<'a> {
+    pub fn all_of(object: &'a Object) -> Vec<Self> {
+        let metadata = object.metadata();
+        match object.kind {
+            Kind::ReplicaSet => {
+                let hash = metadata.label(HASH_LABEL).map(|hash| Self::Label(HASH_LABEL, hash));
+                hash.into_iter().chain(metadata.controller().is_none().then_some(Self::Orphan)).collect()
+            }
+            Kind::HttpRoute | Kind::GrpcRoute | Kind::TcpRoute | Kind::TlsRoute => {
+                metadata.labels.iter().map(|(key, value)| Self::Label(key, value)).collect()
+            }
+            Kind::TargetGroupBinding => object.typed().and_then(bound_service).map(Self::Binds).into_iter().collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+fn bound_service(binding: &RawObject) -> Option<&str> {
+    #[derive(Deserialize)]
+    struct Binding<'a> {
+        #[serde(borrow)]
+        spec: Spec<'a>,
+    }
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Spec<'a> {
+        #[serde(borrow)]
+        service_ref: Reference<'a>,
+    }
+    #[derive(Deserialize)]
+    struct Reference<'a> {
+        name: &'a str,
+    }
+    binding.parse::<Binding<'_>>().ok().map(|binding| binding.spec.service_ref.name)
+}
