@@ -5,6 +5,7 @@ use tidegate_api::names;
 use tidegate_api::summary::{ReplicaSet, Service};
 use tidegate_api::waiting::{Reason, Waiting};
 
+use super::weights::is_stranded;
 use super::{Group, Member, Role};
 use crate::patch::Patch;
 use crate::plan::{Pending, Plan};
@@ -66,7 +67,7 @@ fn aim<'a>(scene: &Scene<'a>, course: &Course<'a>, group: &Group<'_>) -> Option<
             let may_move = !course.is_halted || course.stage == Stage::Promoted || group.hash().is_none();
             scene.target.map(|version| Aim { version, needs: may_move.then_some(0) })
         }
-        Role::PingPongIdle if course.is_retreat() => None,
+        Role::PingPongIdle if course.is_retreat() && !is_stranded(scene, group) => None,
         Role::Canary | Role::PingPongIdle => aim_canary(scene, course, group),
     }
 }
@@ -117,7 +118,7 @@ fn aim_canary<'a>(scene: &Scene<'a>, course: &Course<'a>, group: &Group<'_>) -> 
     let weight = scene.traffic.weight_through(group);
     if course.is_retreat() {
         let version = scene.stable?;
-        // With weight on it, which means that a router has not obeyed, this is the only way back.
+        // With weight on it, which a router has not moved or cannot, this is the only way back.
         let needs = match weight {
             _ if is_adoption(group) && course.stage == Stage::Promoted => scene.replicas,
             _ if selects_unproven(scene, course, group) && is_unconditional_retreat(scene, course) => 0,

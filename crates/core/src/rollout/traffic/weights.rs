@@ -24,6 +24,12 @@ fn leads_to(scene: &Scene<'_>, router: usize, side: Side, version: Option<&Repli
     primary.zip(version).is_some_and(|(primary, version)| primary.reaches(version))
 }
 
+/// Whether a group has weight that cannot go back, since the other end of its router does not lead to the stable version.
+pub fn is_stranded(scene: &Scene<'_>, group: &Group<'_>) -> bool {
+    let mut cut_off = (0..scene.traffic.routers.len()).filter(|it| !leads_to(scene, *it, Side::Stable, scene.stable));
+    cut_off.any(|router| scene.traffic.flows(router).any(|(end, weight)| std::ptr::eq(end, group) && weight > 0))
+}
+
 /// The canary weight that is safe for one router now. `None` if its routes differ, and no one weight is safe for all.
 fn safe_weight(scene: &Scene<'_>, course: &Course<'_>, router: usize, survey: &Survey) -> Option<i32> {
     let total = scene.strategy.max_weight();

@@ -1,0 +1,117 @@
+//! Services, nodes and weights, when a version lacks its pods or a selector its hash.
+
+use serde_json::{Value, json};
+use tidegate_api::kind::Kind;
+use tidegate_api::names::HASH_LABEL;
+use tidegate_sim::model::{Change, PodFate};
+use tidegate_sim::scenario::{Action, Which};
+use tidegate_sim::story::*;
+use tidegate_sim::world::World;
+
+use super::restrategize;
+
+fn app_mesh_canary(more: Value) -> Value {
+    let nodes = json!({"stableVirtualNodeRef": {"name": "stable"}, "canaryVirtualNodeRef": {"name": "canary"}});
+    let mesh = json!({"virtualNodeGroup": nodes, "virtualService": {"name": "mesh"}});
+    let mut spec = nginx_canary(more);
+    spec["strategy"]["canary"]["trafficRouting"] = json!({"appMesh": mesh});
+    spec
+}
+
+/// Whether a VirtualNode selected a version before its ReplicaSet asked for a pod.
+fn node_came_first(world: &World, node: &str, version: u8) -> bool {
+    let is_version = |hash: &Value| hash.as_str().and_then(|hash| world.version_of(hash)) == Some(version);
+    let selects = |change: &Change| {
+        *change.key() == world.key(Kind::VirtualNode, node)
+            && is_version(&change.object.json["spec"]["podSelector"]["matchLabels"][HASH_LABEL])
+    };
+    let grows = |change: &Change| {
+        let set = &change.object;
+        set.key.kind == Kind::ReplicaSet && is_version(&set.labels()[HASH_LABEL]) && set.json["spec"]["replicas"] != 0
+    };
+    world.history().iter().find(|change| selects(change) || grows(change)).is_some_and(selects)
+}
+
+#[test]
+fn a_follower_joins_a_canary_service_that_selects_no_pods() {
+    let steps = json!([{"setWeight": 50}, {"setWeight": 0}, {"pause": {}}, {"analysis": job_gate()}]);
+    let mut world = World::healthy(nginx_canary(json!({"steps": steps})));
+    world.deploy(2).run_until(paused).settle();
+    restrategize(&mut world, nginx_canary(json!({"steps": steps, "additionalCanaryServices": ["udp"]})));
+    world.settle().promote().run_until(healthy).assert_guarantees();
+}
+
+#[test]
+fn a_follower_of_a_stable_version_that_was_deleted_holds_nothing_up() {
+    let steps = json!([{"pause": {}}, {"setWeight": 50}]);
+    let mut world = World::healthy(nginx_canary(json!({"steps": steps})));
+    world.deploy(2).run_until(paused).act(&Action::Delete(Kind::ReplicaSet, Which::Stable)).settle();
+    restrategize(&mut world, nginx_canary(json!({"steps": steps, "additionalStableServices": ["udp"]})));
+    world.settle().promote().run_until(healthy);
+    assert_eq!(world.version_behind("udp"), Some(2));
+    world.assert_guarantees();
+}
+
+#[test]
+fn a_weighted_node_moves_to_the_next_version_only_after_the_canary_services_agree() {
+    let steps = json!([{"setWeight": 100}, {"pause": {}}]);
+    let strategy = json!({"steps": steps, "dynamicStableScale": true, "additionalCanaryServices": ["udp"]});
+    let mut world = World::healthy(app_mesh_canary(strategy));
+    world.scale(1).deploy(2).run_until(paused).settle();
+    world.set_pods(Some(1), PodFate::Broken).deploy(3).settle();
+    assert_eq!(world.version_behind("udp"), Some(3));
+    world.assert_guarantees();
+}
+
+#[test]
+fn an_app_mesh_node_selects_a_version_before_its_pods_are_created() {
+    let mut world = World::with_spec(app_mesh_canary(json!({"steps": [{"setWeight": 50}, {"pause": {}}]})));
+    for node in ["stable", "canary"] {
+        let key = world.key(Kind::VirtualNode, node);
+        world.edit(&key, |it| it["spec"]["podSelector"]["matchLabels"][HASH_LABEL] = format!("{node}-tbd").into());
+    }
+    world.run_until(healthy).deploy(2).run_until(paused).deploy(3).settle();
+    let firsts = [("stable", 1), ("canary", 2), ("canary", 3)].map(|(node, it)| node_came_first(&world, node, it));
+    assert_eq!(firsts, [true; 3]);
+}
+
+#[test]
+fn weight_that_cannot_return_to_a_deleted_stable_version_passes_to_the_next_target() {
+    let mut world = World::healthy(nginx_canary(json!({"steps": [{"pause": {}}, {"setWeight": 50}, {"pause": {}}]})));
+    world.deploy(2).run_until(paused).promote().settle();
+    world.act(&Action::Delete(Kind::ReplicaSet, Which::Stable)).wait(5).deploy(3).settle();
+    assert_eq!((world.nginx_weight(), world.version_behind("canary"), world.stable_version()), (50, Some(3), None));
+    world.assert_guarantees();
+}
+
+#[test]
+fn a_node_gets_no_weight_while_the_canary_service_lacks_the_hash_that_its_follower_has() {
+    let mut world =
+        World::healthy(app_mesh_canary(json!({"steps": [{"pause": {}}], "additionalCanaryServices": ["udp"]})));
+    world.deploy(2).run_until(paused).act(&Action::UnpinService(1)).wait(5);
+    world.promote().run_until(healthy).assert_guarantees();
+}
+
+#[test]
+fn a_follower_of_a_broken_stable_version_does_not_hold_up_the_fix() {
+    let mut world = World::healthy(nginx_canary(json!({})));
+    world.set_pods(Some(1), PodFate::Broken).scale(0).settle().scale(2).settle();
+    restrategize(&mut world, nginx_canary(json!({"additionalStableServices": ["udp"]})));
+    world.wait(5).deploy(2).run_until(healthy);
+    assert_eq!(world.version_behind("udp"), Some(2));
+    world.assert_guarantees();
+}
+
+#[test]
+fn a_ping_pong_canary_retreats_to_a_first_version_whose_service_was_never_pinned() {
+    for retreat in [Action::Undo, Action::Abort] {
+        let mut world = World::with_spec(canary(json!({
+            "pingPong": {"pingService": "ping", "pongService": "pong"},
+            "trafficRouting": {"istio": {"virtualService": {"name": "mesh", "routes": ["primary"]}}},
+            "steps": [{"setWeight": 50}, {"pause": {}}],
+        })));
+        world.set_pods(Some(1), PodFate::Broken).wait(5).deploy(2).run_until(paused).act(&retreat).wait(20);
+        assert_eq!((world.version_behind("ping"), world.version_behind("pong")), (None, Some(1)));
+        world.assert_guarantees();
+    }
+}
