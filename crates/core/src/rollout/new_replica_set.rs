@@ -165,8 +165,9 @@ pub fn refresh(scene: &Scene<'_>, target: &ReplicaSet, revision: i64, is_new: bo
         patch.annotate(names::REVISION_HISTORY, Some(history.as_str()).filter(|history| !history.is_empty()));
         patch.annotate(names::REVISION, Some(&revision.to_string()));
     }
-    if is_retry {
-        // The abort's delay must not pass for that of a former stable version, which would skip the gates.
+    // An abort's delay must not pass for that of a former stable version, which would skip the gates, nor the other way
+    // round. Blue-green needs the latter for its fast track.
+    if is_retry || is_new && scene.strategy.canary().is_some() {
         patch.annotate(names::SCALE_DOWN_DEADLINE, None);
     }
     let min_ready_seconds = scene.rollout.spec.min_ready_seconds.max(0);

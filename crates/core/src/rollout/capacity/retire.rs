@@ -103,6 +103,14 @@ fn is_delay_over(
 ) -> Result<bool, Pending> {
     let deadline = match version.scale_down_deadline() {
         Some(_) if delay <= 0 => return Ok(true),
+        Some(deadline) if scene.is_target(version) && scene.strategy.blue_green().is_some() => {
+            // It may date from the version's time as stable, and an abort is owed a whole delay of its own.
+            let whole = scene.status.aborted_at.map(|aborted_at| aborted_at.plus_seconds(delay.into()));
+            let later = whole.filter(|whole| *whole > deadline);
+            plan.act_all(later.and_then(|later| set_deadline(version, Some(&later.to_string()))));
+            plan.barrier()?;
+            deadline.max(whole.unwrap_or(scene.view.now.plus_seconds(delay.into())))
+        }
         Some(deadline) => deadline,
         None if !scene.is_target(version) && !has_load_balancer_moved(plan, scene, draft)? => return Ok(false),
         None if delay <= 0 => return Ok(true),

@@ -63,3 +63,15 @@ fn a_pause_begins_again_when_a_user_takes_a_promotion_back_in_time() {
     assert!(paused(&world));
     world.assert_guarantees();
 }
+
+#[test]
+fn a_rollback_that_is_aborted_at_once_gets_a_whole_abort_delay() {
+    let delays = json!({"scaleDownDelaySeconds": 10, "abortScaleDownDelaySeconds": 60});
+    for spec in [blue_green(delays.clone()), nginx_canary(delays)] {
+        let mut world = World::healthy(spec);
+        world.deploy(2).run_until(healthy).wait(2).deploy(1);
+        world.run_until(|world| world.version_of(&world.status().current_pod_hash) == Some(1)).abort();
+        assert_eq!((world.wait(55).size_of(1), world.wait(10).size_of(1)), (4, 0));
+        world.assert_guarantees();
+    }
+}
