@@ -86,8 +86,8 @@ impl ReplicaSet {
 
     fn without_template<T: Default>(Outline { metadata, spec, status }: Outline<Spec<T>, Status>) -> Self {
         let size = spec.replicas.unwrap_or(1);
-        // Sizes asked for between two unobserved generations are unknown, until `follow` supplies them.
-        let has_gap = metadata.generation.saturating_sub(status.observed_generation) > 1;
+        // A status may count pods that its own generation removed, and earlier sizes are unknown until `follow`.
+        let has_gap = metadata.generation > status.observed_generation;
         Self {
             size,
             min_ready_seconds: spec.min_ready_seconds,
@@ -179,6 +179,6 @@ mod tests {
 
     #[test]
     fn an_unknown_history_counts_no_pods() {
-        assert_eq!(version(3, 4, 1).available(), 0);
+        assert_eq!([1, 2, 3].map(|observed| version(3, 4, observed).available()), [0, 0, 4]);
     }
 }

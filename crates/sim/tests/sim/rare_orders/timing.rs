@@ -75,3 +75,12 @@ fn a_rollback_that_is_aborted_at_once_gets_a_whole_abort_delay() {
         world.assert_guarantees();
     }
 }
+
+#[test]
+fn a_controller_that_has_just_started_does_not_count_pods_that_a_brief_scale_down_removed() {
+    let mut world = World::healthy(canary(json!({})));
+    world.act(&Action::Reaction(300)).scale(0).run_until(|world| world.api().all(Kind::Pod).count() == 0);
+    world.scale(4).run_until(|world| world.size_of(1) == 4).crash(std::time::Duration::from_millis(10));
+    assert!(!healthy(world.run_for(std::time::Duration::from_millis(200))));
+    world.run_until(healthy).assert_guarantees();
+}
