@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 use tidegate_core::analysis::redact;
 use tidegate_expr::Environment;
 
+use crate::encoding::uuid;
 use crate::fields::{Fields, parse_list, parse_yaml};
 use crate::message::Layout;
 use crate::services::{Failure, Letter, Network, Service};
@@ -151,6 +152,7 @@ impl Config {
         let made = self.render(names, subject, to)?;
         let block = &made[service.kind.name];
         Ok(Letter {
+            id: uuid(),
             text: Fields(&made).text("message"),
             block: if service.kind.name == "webhook" { &block[&to.service] } else { block }.clone(),
             recipient: to.recipient.clone(),

@@ -27,11 +27,13 @@ async fn send(job: Job<'_>) -> Sent {
     let queue = act(job, "GetQueueUrl", question).await?;
     let attribute = |(name, value)| (name, json!({"DataType": "String", "StringValue": value}));
     let attributes = job.block.map("messageAttributes").into_iter().filter(|(_, value)| !value.is_empty());
+    let is_fifo = name.ends_with(".fifo");
     let message = json!({
         "QueueUrl": queue["QueueUrl"],
         "MessageBody": job.letter.text,
         // Consumers are used to Argo Rollouts' delay, which a FIFO queue refuses.
-        "DelaySeconds": (!name.ends_with(".fifo")).then_some(10),
+        "DelaySeconds": (!is_fifo).then_some(10),
+        "MessageDeduplicationId": is_fifo.then_some(&job.letter.id),
         "MessageGroupId": job.block.text("messageGroupId"),
         "MessageAttributes": attributes.map(attribute).collect::<Map<_, _>>(),
     });
@@ -46,7 +48,7 @@ async fn act(job: Job<'_>, action: &str, input: Value) -> Result<Value, Failure>
     let session = aws.sign(SQS.name, &Sigv4Config::default(), &mut call.request).await.map_err(Failure::passing)?;
     job.remember(&["token"], &session.unwrap_or_default(), super::TIMEOUT);
     // AWS throttles with status 400.
-    call.answer().await.map_err(|it| if it.message.contains("Throttl") { Failure::passing(it.message) } else { it })
+    call.answer().await.map_err(|failure| failure.passing_if(|it| it.message.contains("Throttl")))
 }
 
 fn account(job: Job<'_>) -> Aws {

@@ -32,7 +32,9 @@ async fn send(job: Job<'_>) -> Sent {
         }
     };
     let message = json!({"data": BASE64_STANDARD.encode(&job.letter.text), "attributes": job.block.map("attributes")});
-    call.json(&json!({"messages": [without_blanks(message)]})).await.map(drop)
+    let published = call.json(&json!({"messages": [without_blanks(message)]})).await;
+    // ABORTED and CANCELLED, which Google's own clients repeat.
+    published.map(drop).map_err(|failure| failure.passing_if(|it| matches!(it.status, Some(409 | 499))))
 }
 
 async fn token(job: Job<'_>) -> Result<String, Failure> {

@@ -6,12 +6,14 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::job::{Call, without_blanks};
+use super::length::shortened;
 use super::{Failure, Job, Kind, Sent, jwt};
 use crate::encoding::unix_seconds;
 use crate::fields::Fields;
 
 /// An installation's token lasts an hour.
 const TOKEN_LIFE: Duration = Duration::from_secs(50 * 60);
+const SECONDARY_LIMIT_PAUSE: Duration = Duration::from_secs(60);
 const PAGE_SIZE: usize = 100;
 const MOST_PAGES: usize = 10;
 
@@ -19,7 +21,7 @@ pub const KIND: Kind = Kind {
     name: "github",
     settings: "!appID# !installationID# !privateKey enterpriseBaseURL insecureSkipVerify?",
     block: "!repoURLPath revisionPath status{} deployment{} pullRequestComment{} checkRun{} repositoryDispatch{}",
-    send: |job| Box::pin(send(job)),
+    send: |job| Box::pin(async move { send(job).await.map_err(paced) }),
 };
 
 struct Repository<'a> {
@@ -59,6 +61,15 @@ async fn send(job: Job<'_>) -> Sent {
     Ok(())
 }
 
+/// A secondary limit may come with status 403 and no header.
+fn paced(failure: Failure) -> Failure {
+    let is_unsaid = failure.retry_after.is_none_or(|asked| asked.is_zero());
+    if is_unsaid && matches!(failure.status, Some(403 | 429)) && failure.message.contains("secondary rate limit") {
+        return Failure { retry_after: Some(SECONDARY_LIMIT_PAUSE), ..failure };
+    }
+    failure
+}
+
 fn api_address(job: Job<'_>) -> Result<String, Failure> {
     let url = job.url(&job.settings.text_or("enterpriseBaseURL", "https://api.github.com"), &[])?;
     let is_api_host = url.host_str().is_some_and(|host| host.starts_with("api.") || host.contains(".api."));
@@ -88,14 +99,6 @@ async fn token(job: Job<'_>, api: &str) -> Result<String, Failure> {
     let token = answer["token"].as_str().ok_or("signing in gave no token")?;
     job.remember(&["token"], token, TOKEN_LIFE);
     Ok(token.to_owned())
-}
-
-fn shortened(text: &str, most: usize) -> String {
-    if text.chars().count() <= most {
-        text.to_owned()
-    } else {
-        text.chars().take(most - 3).chain("...".chars()).collect()
-    }
 }
 
 impl<'a> Repository<'a> {

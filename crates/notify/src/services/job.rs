@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use reqwest::header::{AUTHORIZATION, HeaderName};
@@ -10,8 +10,9 @@ use reqwest::{Method, Url};
 use ring::digest;
 use serde_json::Value;
 use tidegate_core::analysis::redact;
-use tidegate_providers::http::{self, Request, Response};
+use tidegate_providers::http::{self, Request};
 
+use super::rate_limit::asked_pause;
 use super::{Failure, Letter, Network, Sent, Service};
 use crate::fields::Fields;
 
@@ -143,7 +144,7 @@ impl Call<'_> {
     /// An answer that is no JSON is a string.
     pub async fn answer(self) -> Result<Value, Failure> {
         let response = self.network.http.send(self.request).await.map_err(Failure::passing)?;
-        let (status, asked) = (response.status(), retry_after(&response));
+        let (status, asked) = (response.status(), asked_pause(&response));
         // After a success it is delivered, whatever becomes of the rest of the answer.
         let text = response.text().await.unwrap_or_default();
         let answer = serde_json::from_str(&text).unwrap_or_else(|_| Value::from(text.as_str()));
@@ -152,21 +153,15 @@ impl Call<'_> {
         }
         // Telegram asks in the body.
         let asked = asked.or(answer["parameters"]["retry_after"].as_u64().map(Duration::from_secs));
-        let may_pass = matches!(status.as_u16(), 408 | 425 | 429 | 500 | 502..) || status == 403 && asked.is_some();
+        let may_pass =
+            matches!(status.as_u16(), 408 | 423 | 425 | 429 | 500 | 502..) || status == 403 && asked.is_some();
         let message = format!("HTTP status {}: {}", status.as_u16(), text.trim());
-        Err(Failure { message, retry_after: may_pass.then(|| asked.unwrap_or_default()) })
+        Err(Failure {
+            message,
+            retry_after: may_pass.then(|| asked.unwrap_or_default()),
+            status: Some(status.as_u16()),
+        })
     }
-}
-
-fn retry_after(response: &Response) -> Option<Duration> {
-    let until = |time: SystemTime| time.duration_since(SystemTime::now()).unwrap_or_default();
-    let Some(asked) = response.header("retry-after") else {
-        // GitHub's primary limit.
-        let reset =
-            response.header("x-ratelimit-reset").filter(|_| response.header("x-ratelimit-remaining") == Some("0"));
-        return SystemTime::UNIX_EPOCH.checked_add(Duration::from_secs(reset?.parse().ok()?)).map(until);
-    };
-    asked.parse().map(Duration::from_secs).ok().or_else(|| httpdate::parse_http_date(asked).ok().map(until))
 }
 
 /// Leaves out the fields of an object that are null or empty.

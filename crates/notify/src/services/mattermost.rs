@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::length::shortened;
 use super::{Job, Kind, Sent};
 
 pub const KIND: Kind = Kind {
@@ -16,5 +17,7 @@ async fn send(job: Job<'_>) -> Sent {
     let props = json!({"attachments": job.json_list("attachments")?});
     let call =
         job.post(&settings.text("apiURL"), &["api", "v4", "posts"])?.authorized("Bearer", &settings.text("token"))?;
-    call.json(&json!({"channel_id": letter.recipient, "message": letter.text, "props": props})).await.map(drop)
+    call.json(&json!({"channel_id": letter.recipient, "message": shortened(&letter.text, 16_383), "props": props}))
+        .await
+        .map(drop)
 }

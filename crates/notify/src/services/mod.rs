@@ -10,6 +10,7 @@ mod google_chat;
 mod grafana;
 mod job;
 mod jwt;
+mod length;
 mod mattermost;
 mod nats;
 mod new_relic;
@@ -17,6 +18,7 @@ mod opsgenie;
 mod pagerduty;
 mod pagerduty_v2;
 mod pushover;
+mod rate_limit;
 mod rocket_chat;
 mod slack;
 mod teams;
@@ -87,17 +89,24 @@ pub struct Failure {
     pub message: String,
     /// `None` if another attempt would end alike. Otherwise the least that the receiver wants us to wait.
     pub retry_after: Option<Duration>,
+    /// Of an HTTP answer.
+    pub(crate) status: Option<u16>,
 }
 
 impl Failure {
     fn passing(message: impl Into<String>) -> Self {
-        Self { message: message.into(), retry_after: Some(Duration::ZERO) }
+        Self { message: message.into(), retry_after: Some(Duration::ZERO), status: None }
+    }
+
+    /// For what a service means as passing, though its status does not say so.
+    fn passing_if(self, is_passing: impl FnOnce(&Self) -> bool) -> Self {
+        Self { retry_after: self.retry_after.or(is_passing(&self).then_some(Duration::ZERO)), ..self }
     }
 }
 
 impl<T: Into<String>> From<T> for Failure {
     fn from(message: T) -> Self {
-        Self { message: message.into(), retry_after: None }
+        Self { message: message.into(), retry_after: None, status: None }
     }
 }
 
@@ -123,6 +132,8 @@ impl Network {
 
 /// What templates have made for one recipient.
 pub struct Letter {
+    /// The same in each attempt, so that a receiver can tell a repetition.
+    pub id: String,
     pub text: String,
     /// The service's own block, or null.
     pub block: Value,

@@ -59,6 +59,9 @@ async fn converse(job: Job<'_>, url: &Url, host: &str, mut server: Connection, p
     let greeting = server.line().await?;
     let info = greeting.strip_prefix("INFO ").and_then(|json| serde_json::from_str::<Value>(json).ok());
     let info = info.ok_or("the server does not speak NATS")?;
+    if let Some(most) = info["max_payload"].as_u64().filter(|most| job.letter.text.len() as u64 > *most) {
+        return Err(format!("the server takes messages of at most {most} bytes").into());
+    }
     let is_secure = url.scheme() == "tls" || info["tls_required"] == true;
     if is_secure {
         server = server.secure(host, false).await?;
@@ -73,10 +76,18 @@ async fn tell(server: &mut Connection, command: &str) -> Sent {
     loop {
         match server.line().await?.as_str() {
             "PONG" => return Ok(()),
-            refusal if refusal.starts_with("-ERR") => return Err(refusal.into()),
+            refusal if refusal.starts_with("-ERR") => {
+                return Err(Failure::from(refusal).passing_if(is_about_connection));
+            }
             _ => {}
         }
     }
+}
+
+/// After these, NATS' own clients connect again.
+fn is_about_connection(failure: &Failure) -> bool {
+    let message = failure.message.to_lowercase();
+    ["stale connection", "maximum connections exceeded"].iter().any(|words| message.contains(words))
 }
 
 fn introduction(job: Job<'_>, url: &Url, info: &Value, is_secure: bool) -> Result<Value, Failure> {

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::job::without_blanks;
+use super::length::shortened;
 use super::{Job, Kind, Sent};
 
 pub const KIND: Kind = Kind {
@@ -16,12 +17,17 @@ async fn send(job: Job<'_>) -> Sent {
     job.require_block()?;
     let Job { settings, letter, block, .. } = job;
     let deployment = without_blanks(json!({
-        "revision": block.text("revision"),
-        "changelog": block.text("changelog"),
-        "description": block.text_or("description", &letter.text),
-        "user": block.text("user"),
+        "revision": storable(&block.text("revision"), 127),
+        "changelog": storable(&block.text("changelog"), 65_535),
+        "description": storable(&block.text_or("description", &letter.text), 65_535),
+        "user": storable(&block.text("user"), 31),
     }));
     let path = ["v2", "applications", &letter.recipient, "deployments.json"];
     let call = job.post(&settings.text_or("apiURL", "https://api.newrelic.com"), &path)?;
     call.header("x-api-key", &settings.text("apiKey"))?.json(&json!({"deployment": deployment})).await.map(drop)
+}
+
+/// A marker cannot hold characters of four bytes, such as emoji.
+fn storable(text: &str, most: usize) -> String {
+    shortened(&text.replace(|character: char| character.len_utf8() == 4, "\u{fffd}"), most)
 }

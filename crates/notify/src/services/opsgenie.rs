@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::job::without_blanks;
+use super::length::shortened;
 use super::{Job, Kind, Sent};
 use crate::fields::Fields;
 
@@ -18,8 +19,11 @@ async fn send(job: Job<'_>) -> Sent {
     let responder = |it: Fields<'_>| {
         without_blanks(["type", "id", "name", "username"].into_iter().map(|key| (key, it.text(key))).collect())
     };
+    let message = shortened(&letter.text, 130);
+    let description = block.text_or("description", if message == letter.text { "" } else { &letter.text });
     let mut alert = json!({
-        "message": letter.text,
+        "message": message,
+        "description": shortened(&description, 15_000),
         "responders": [{"type": "team", "id": letter.recipient}],
         // Teams' routing rules match what Argo Rollouts sends.
         "source": "Argo CD",
@@ -28,7 +32,7 @@ async fn send(job: Job<'_>) -> Sent {
         "details": block.map("details"),
         "visibleTo": block.get("visibleTo").items().map(responder).collect::<Value>(),
     });
-    for field in ["description", "priority", "alias", "note", "entity", "user"] {
+    for field in ["priority", "alias", "note", "entity", "user"] {
         alert[field] = block.text(field).into();
     }
     let host = settings.text_or("apiUrl", "api.opsgenie.com");

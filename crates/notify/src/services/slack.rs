@@ -8,7 +8,9 @@ use super::{Failure, Job, Kind, Sent};
 use crate::fields::Fields;
 
 const THREAD_LIFE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
-const PASSING_ERRORS: [&str; 4] = ["ratelimited", "internal_error", "service_unavailable", "request_timeout"];
+const LISTS: [&str; 2] = ["attachments", "blocks"];
+const PASSING_ERRORS: [&str; 6] =
+    ["ratelimited", "rate_limited", "fatal_error", "internal_error", "service_unavailable", "request_timeout"];
 
 pub const KIND: Kind = Kind {
     name: "slack",
@@ -27,7 +29,11 @@ async fn send(job: Job<'_>) -> Sent {
     let first = first.as_ref().and_then(|first| first.split_once(' '));
     // The update can be repeated without harm, so it comes before the post.
     if let Some((id, timestamp)) = first.filter(|_| policy == "Update" || policy == "PostAndUpdate") {
-        call(job, "chat.update", &content, &[("channel", id), ("ts", timestamp), ("as_user", "true")]).await?;
+        let mut place = vec![("channel", id), ("ts", timestamp), ("as_user", "true")];
+        // An update keeps the lists that it does not name.
+        let unnamed = LISTS.into_iter().filter(|list| content.iter().all(|(name, _)| name != list));
+        place.extend(unnamed.map(|list| (list, "[]")));
+        call(job, "chat.update", &content, &place).await?;
         if policy == "Update" {
             return Ok(());
         }
@@ -51,7 +57,7 @@ fn content(job: Job<'_>) -> Result<Form, Failure> {
         ("username", chosen("username")),
         (if icon.starts_with(':') { "icon_emoji" } else { "icon_url" }, icon),
     ];
-    for field in ["attachments", "blocks"] {
+    for field in LISTS {
         let list = Some(job.json_list(field)?).filter(|list| !list.is_empty());
         form.extend(list.map(|list| (field, Value::from(list).to_string())));
     }

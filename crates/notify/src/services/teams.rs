@@ -19,9 +19,12 @@ async fn send(job: Job<'_>) -> Sent {
     // A connector refuses with status 200. A workflow behind the same setting answers with nothing.
     match call.answer().await? {
         answer if answer == 1 || answer == "" => Ok(()),
-        answer if answer.as_str().is_some_and(|text| text.contains("429")) => Err(Failure::passing(answer.to_string())),
-        answer => Err(answer.to_string().into()),
+        answer => Err(Failure::from(answer.to_string()).passing_if(is_throttled_or_down)),
     }
+}
+
+fn is_throttled_or_down(failure: &Failure) -> bool {
+    ["HTTP error 429", "HTTP error 5"].iter().any(|words| failure.message.contains(words))
 }
 
 fn card(job: Job<'_>) -> Result<String, Failure> {

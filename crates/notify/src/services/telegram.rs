@@ -1,6 +1,10 @@
 //! Telegram's Bot API. The recipient is a channel's name, or `-ID` of a chat with an optional `|THREAD`.
 
+use super::length::shortened_by;
 use super::{Job, Kind, Sent};
+
+/// A lone `_` in a value is enough for the first. Only Telegram knows the length, which is without the markup.
+const FAULTS_OF_TEXT: [&str; 2] = ["can't parse entities", "is too long"];
 
 pub const KIND: Kind = Kind { name: "telegram", settings: "!token apiURL", block: "", send: |job| Box::pin(send(job)) };
 
@@ -10,13 +14,15 @@ async fn send(job: Job<'_>) -> Sent {
         (chat, thread) if chat.starts_with('-') => (chat.to_owned(), thread),
         _ => (format!("@{}", letter.recipient), ""),
     };
-    let mut fields = vec![("chat_id", chat.as_str()), ("text", &letter.text)];
+    let mut fields = vec![("chat_id", chat.as_str())];
     fields.extend((!thread.is_empty()).then_some(("message_thread_id", thread)));
     let bot = format!("bot{}", settings.text("token").trim());
     let call = || job.post(&settings.text_or("apiURL", "https://api.telegram.org"), &[&bot, "sendMessage"]);
-    match call()?.form(&[&fields[..], &[("parse_mode", "Markdown")]].concat()).await {
-        // A lone `_` in a value is enough for that.
-        Err(failure) if failure.message.contains("can't parse entities") => call()?.form(&fields).await.map(drop),
+    match call()?.form(&[&fields[..], &[("text", &letter.text), ("parse_mode", "Markdown")]].concat()).await {
+        Err(failure) if FAULTS_OF_TEXT.iter().any(|words| failure.message.contains(words)) => {
+            let plain = shortened_by(char::len_utf16, &letter.text, 4096);
+            call()?.form(&[&fields[..], &[("text", &plain)]].concat()).await.map(drop)
+        }
         answer => answer.map(drop),
     }
 }

@@ -16,3 +16,4 @@ mod real_servers;
 mod services;
 mod templates;
 mod triggers;
+mod vendors;

@@ -83,6 +83,7 @@ async fn slack_keeps_a_group_in_one_thread() {
         said.map(|(line, body)| format!("{line} {} {} {}", body["channel"], body["ts"], body["thread_ts"])).collect();
     let (post, update) = (r#"POST /chat.postMessage "ops" null"#, r#"POST /chat.update "C1" "1.2" null"#);
     assert_eq!(said, [format!("{post} null"), update.into(), format!("{post} \"1.2\"")]);
+    assert!(requests[1].body.contains("attachments=%5B%5D&blocks=%5B%5D"), "{}", requests[1].body);
 }
 
 #[tokio::test]
@@ -100,7 +101,7 @@ async fn a_refusal_with_status_200_is_a_failure() {
 }
 
 /// Greets, answers each line, and returns all that it was told.
-async fn converse(greeting: &'static str, answer: fn(&str, &str) -> &'static str) -> (u16, JoinHandle<String>) {
+pub async fn converse(greeting: &'static str, answer: fn(&str, &str) -> &'static str) -> (u16, JoinHandle<String>) {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let port = listener.local_addr().unwrap().port();
     let serve = async move {
