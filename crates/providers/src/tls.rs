@@ -57,6 +57,11 @@ fn system_roots() -> &'static Roots {
     })
 }
 
+/// For a client that takes roots, and no verifier.
+pub fn system_certificates() -> impl Iterator<Item = &'static CertificateDer<'static>> {
+    system_roots().certificates.iter().filter(|root| webpki::anchor_from_trusted_cert(root).is_ok())
+}
+
 #[derive(Debug)]
 struct Verifier {
     algorithms: WebPkiSupportedAlgorithms,

@@ -34,8 +34,8 @@ impl Connection {
     }
 
     /// Whatever was received in the clear and not yet read is dropped.
-    pub async fn secure(self, host: &str, accepts_any_certificate: bool) -> Result<Self, Failure> {
-        let config = tls::config(accepts_any_certificate, Roots::new(Vec::new())).map_err(|error| error.to_string())?;
+    pub async fn secure(self, host: &str) -> Result<Self, Failure> {
+        let config = tls::config(false, Roots::new(Vec::new())).map_err(|error| error.to_string())?;
         let name = ServerName::try_from(host.to_owned()).map_err(|_| "the host has no valid name")?;
         let handshake = TlsConnector::from(Arc::new(config)).connect(name, self.0.into_inner());
         Ok(Self::over(handshake.await.map_err(broken)?))

@@ -64,7 +64,7 @@ async fn converse(job: Job<'_>, url: &Url, host: &str, mut server: Connection, p
     }
     let is_secure = url.scheme() == "tls" || info["tls_required"] == true;
     if is_secure {
-        server = server.secure(host, false).await?;
+        server = server.secure(host).await?;
     }
     let hello = format!("CONNECT {}\r\n", introduction(job, url, &info, is_secure)?);
     tell(&mut server, &hello).await?;

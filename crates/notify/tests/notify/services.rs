@@ -134,9 +134,20 @@ async fn a_mails_subject_adds_no_header() {
     let heard = server.await.unwrap();
     assert_eq!(heard.matches("RCPT TO").count(), 2);
     assert!(
-        heard.contains("\r\nSubject: web  Bcc: c@example.test\r\n") && heard.contains("\r\n\r\nYm9keQ==\r\n"),
+        heard.contains("\r\nSubject: web  Bcc: c@example.test\r\n") && heard.contains("\r\n\r\nbody\r\n"),
         "{heard}"
     );
+}
+
+#[tokio::test]
+async fn a_mail_is_tried_again_unless_its_refusal_is_permanent() {
+    for (greeting, is_passing) in [("421 busy\r\n", true), ("554 go away\r\n", false)] {
+        let (port, _server) = converse(greeting, |_, _| "").await;
+        let service = format!("{{host: 127.0.0.1, port: {port}, from: ci@localhost}}");
+        let entries = [("service.email", &*service), ("template.a", "message: a")];
+        let failure = notify(&entries, "email:a@example.test").await.unwrap_err();
+        assert!(failure.message.contains(&greeting[..3]) && failure.retry_after.is_some() == is_passing, "{failure:?}");
+    }
 }
 
 #[tokio::test]
