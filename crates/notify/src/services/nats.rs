@@ -9,8 +9,7 @@ use serde_json::{Value, json};
 use super::connection::Connection;
 use super::job::without_blanks;
 use super::{Failure, Job, Kind, Sent};
-
-const BASE32: &[u8; 32] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZ234567";
+use crate::encoding::{base32, from_base32};
 
 pub const KIND: Kind = Kind {
     name: "nats",
@@ -112,20 +111,13 @@ fn introduction(job: Job<'_>, url: &Url, info: &Value, is_secure: bool) -> Resul
 
 /// In base32, a seed is five bits for "seed", five for the role, padding, 32 bytes and a checksum.
 fn key_from_seed(seed: &str) -> Option<(Ed25519KeyPair, String)> {
-    let digits = seed.bytes().map(|letter| BASE32.iter().position(|it| *it == letter).map(|digit| digit as u8));
-    let digits = digits.collect::<Option<Vec<u8>>>().filter(|_| seed.starts_with('S'))?;
-    let bytes = regroup(&digits, 5, 8);
+    let bytes = from_base32(seed).filter(|_| seed.starts_with('S'))?;
     let (content, sum) = bytes.split_at_checked(34)?;
     let key = Ed25519KeyPair::from_seed_unchecked(&content[2..]).ok().filter(|_| sum == checksum(content))?;
-    let mut public = [&[digits[1] << 3][..], key.public_key().as_ref()].concat();
+    let role = content[0] << 5 | content[1] >> 3;
+    let mut public = [&[role][..], key.public_key().as_ref()].concat();
     public.extend(checksum(&public));
-    Some((key, regroup(&public, 8, 5).into_iter().map(|digit| char::from(BASE32[usize::from(digit)])).collect()))
-}
-
-/// Bits that are left over are dropped.
-fn regroup(groups: &[u8], from: usize, to: usize) -> Vec<u8> {
-    let bits: Vec<u8> = groups.iter().flat_map(|group| (0..from).rev().map(move |bit| group >> bit & 1)).collect();
-    bits.chunks_exact(to).map(|bits| bits.iter().fold(0, |group, bit| group << 1 | bit)).collect()
+    Some((key, base32(&public)))
 }
 
 /// CRC-16/XMODEM.

@@ -4,6 +4,7 @@ use std::time::SystemTime;
 
 use tidegate_expr::{Environment, Expression, Value};
 
+use super::version::Version;
 use super::{Returned, kind};
 
 /// The variable `time`, with `Now` and `Parse`.
@@ -28,6 +29,9 @@ pub fn call(member: &str, values: &[Value], now: SystemTime) -> Returned {
 }
 
 pub fn method(receiver: Value, name: &str, arguments: &[Value], now: SystemTime) -> Returned {
+    if let Value::StatusCode(version) = &receiver {
+        return Version::parse(version)?.method(name, arguments);
+    }
     if !matches!(receiver, Value::Time(_) | Value::Duration(_) | Value::Month(_) | Value::Weekday(_) | Value::Zone(_)) {
         return Err(format!("a {} has no field {name}", kind(&receiver)));
     }

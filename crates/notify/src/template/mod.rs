@@ -5,10 +5,12 @@
 
 mod builtins;
 mod check;
+mod edits;
 mod functions;
 mod methods;
 mod output;
 mod run;
+mod version;
 
 use std::collections::BTreeMap;
 use std::time::SystemTime;
@@ -24,6 +26,8 @@ type Returned<T = Value> = Result<T, String>;
 
 /// Of the output, and of any one text on the way to it.
 const MOST_BYTES: usize = 256 << 10;
+/// Of blocks, parentheses and calls of templates together, and of a value.
+const MOST_DEPTH: usize = 100;
 
 pub struct Template {
     body: ListNode,
@@ -60,11 +64,11 @@ fn kind(value: &Value) -> &'static str {
         Value::Uint(_) => "uint64",
         Value::Byte(_) => "uint8",
         Value::Float(_) => "float64",
-        Value::String(_) | Value::StatusCode(_) => "string",
+        Value::String(_) => "string",
         Value::List(_) => "slice",
         Value::Map(_) => "map",
         Value::Time(_) | Value::Struct(_) => "struct",
-        Value::Zone(_) => "ptr",
+        Value::Zone(_) | Value::StatusCode(_) => "ptr",
         Value::Function(_) => "func",
     }
 }

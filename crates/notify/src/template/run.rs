@@ -5,12 +5,11 @@ use std::time::SystemTime;
 use gotmpl::parse::{BranchNode, Expr, ListNode, Node, Number, PipeNode, SmolStr, TemplateNode};
 use tidegate_expr::Value;
 
+use super::edits::{Edits, is_same_edition};
 use super::functions::{self, Call};
 use super::output::{Output, Setting};
-use super::{Returned, Template, ensure_fits, is_true, kind, methods};
+use super::{MOST_DEPTH, Returned, Template, ensure_fits, is_true, kind, methods};
 
-/// Of blocks, parentheses and calls of templates together, and of a value.
-const MOST_DEPTH: usize = 100;
 /// A step is an action, a turn of a loop, or an item that a function reads or makes.
 const MOST_STEPS: usize = 1_000_000;
 /// A method or a pattern is compiled for each call.
@@ -27,6 +26,7 @@ struct Run<'a> {
     template: &'a Template,
     output: Output,
     variables: Vec<(SmolStr, Value)>,
+    edits: Edits,
     now: SystemTime,
     steps: usize,
     depth: usize,
@@ -35,7 +35,16 @@ struct Run<'a> {
 
 pub fn run(template: &Template, root: &Value, setting: Setting, now: SystemTime) -> Returned<String> {
     let variables = vec![("$".into(), root.clone())];
-    let mut run = Run { template, output: Output::new(setting), variables, now, steps: 0, depth: 0, line: 1 };
+    let mut run = Run {
+        template,
+        output: Output::new(setting),
+        variables,
+        edits: Edits::default(),
+        now,
+        steps: 0,
+        depth: 0,
+        line: 1,
+    };
     run.list(&template.body, root).map_err(|why| format!("line {}: {why}", run.line))?;
     Ok(run.output.text)
 }
@@ -164,7 +173,24 @@ impl Run<'_> {
             let (first, rest) = command.args.split_first().ok_or("a command is empty")?;
             piped = Some(self.deeper(|run| run.command(first, rest, piped.take(), dot))?);
         }
-        piped.ok_or_else(|| "a pipeline is empty".to_owned())
+        self.up_to_date(&piped.ok_or("a pipeline is empty")?)
+    }
+
+    /// With the latest edition of each map in it. One that holds itself is nested too deep.
+    fn up_to_date(&mut self, value: &Value) -> Returned {
+        if self.edits.is_empty() || value.depth() == 0 {
+            return Ok(value.clone());
+        }
+        let value = self.edits.latest(value);
+        let inner: Vec<&Value> =
+            value.as_list().unwrap_or_default().iter().chain(value.entries().iter().map(|(_, it)| it)).collect();
+        self.spend(inner.len())?;
+        let fresh: Vec<Value> = self.deeper(|run| inner.iter().map(|it| run.up_to_date(it)).collect())?;
+        Ok(match &value {
+            _ if inner.iter().zip(&fresh).all(|(old, new)| is_same_edition(old, new)) => value.clone(),
+            Value::Map(map) => self.edits.replace(&value, map.items.iter().map(|(key, _)| key.clone()).zip(fresh)),
+            _ => fresh.into_iter().collect(),
+        })
     }
 
     fn command(&mut self, first: &Expr, rest: &[Expr], piped: Option<Value>, dot: &Value) -> Returned {
@@ -201,7 +227,7 @@ impl Run<'_> {
         let mut last = None;
         for operand in operands {
             let value = self.command(operand, &[], None, dot)?;
-            if is_true(&value) == truth {
+            if is_true(&self.edits.latest(&value)) == truth {
                 return Ok(value);
             }
             last = Some(value);
@@ -212,7 +238,9 @@ impl Run<'_> {
     fn member(&mut self, owner: Value, name: &str, arguments: &[Value]) -> Returned {
         match owner {
             Value::Nil => Ok(Value::Nil),
-            Value::Map(_) if arguments.is_empty() => Ok(owner.field(name).cloned().unwrap_or(Value::Nil)),
+            Value::Map(_) if arguments.is_empty() => {
+                Ok(self.edits.latest(&owner).field(name).cloned().unwrap_or(Value::Nil))
+            }
             Value::Map(_) => Err(format!("{name} is a field, and takes no arguments")),
             _ => self.spend(COMPILATION_STEPS).and_then(|()| methods::method(owner, name, arguments, self.now)),
         }
@@ -221,8 +249,10 @@ impl Run<'_> {
     fn call(&mut self, name: &str, arguments: &[Value]) -> Returned {
         let function = functions::find(name)?;
         self.spend(if function.compiles() { COMPILATION_STEPS } else { 0 })?;
+        let arguments: Vec<Value> = arguments.iter().map(|it| self.up_to_date(it)).collect::<Returned<_>>()?;
         arguments.iter().try_for_each(|argument| self.spend(argument.weight()))?;
-        let result = function.call(&Call { arguments, now: self.now }).map_err(|why| format!("{name}: {why}"))?;
+        let call = Call { arguments: &arguments, now: self.now, edits: &self.edits };
+        let result = function.call(&call).map_err(|why| format!("{name}: {why}"))?;
         ensure_fits(result.as_str().map_or(0, str::len))?;
         if result.depth() > MOST_DEPTH {
             return Err(format!("a value is nested more than {MOST_DEPTH} deep"));

@@ -12,9 +12,8 @@ use tidegate_notify::template::signatures;
 use crate::office::rollout;
 use crate::templates::{LANGUAGE, data, render};
 
-const CALLS_OF_EACH: usize = 300;
 /// Their results differ from call to call. `call` needs a function, which JSON cannot hold.
-const UNSTEADY: [&str; 4] = ["now", "ago", "uuidv4", "call"];
+const UNSTEADY: &str = "now ago uuidv4 call shuffle randAlphaNum randAlpha randNumeric randAscii randBytes randInt";
 
 fn pick(rng: &mut Rng, choices: &str) -> String {
     rng.choice(choices.split('¦').collect::<Vec<_>>()).unwrap().to_owned()
@@ -22,6 +21,43 @@ fn pick(rng: &mut Rng, choices: &str) -> String {
 
 fn several(rng: &mut Rng, one: impl Fn(&mut Rng) -> String) -> Vec<String> {
     (0..rng.usize(..5)).map(|_| one(rng)).collect()
+}
+
+/// One choice from each of the lists.
+fn assembled(rng: &mut Rng, lists: &[&str]) -> String {
+    lists.iter().map(|choices| pick(rng, choices)).collect()
+}
+
+fn version(rng: &mut Rng) -> String {
+    assembled(
+        rng,
+        &["¦¦v", "0¦0¦1¦1¦2", ".0¦.0¦.1¦.2¦.02¦", ".0¦.0¦.1¦.3¦", "¦¦¦¦¦¦¦¦¦-0¦-rc.2¦-rc.10¦-rc¦-01¦-", "¦¦¦¦+a.1"],
+    )
+}
+
+fn constraint(rng: &mut Rng) -> String {
+    let bound =
+        |rng: &mut Rng| assembled(rng, &["¦¦v", "0¦0¦1¦1¦2¦*", ".0¦.1¦.2¦.x¦", ".0¦.1¦.3¦.X¦", "¦¦¦-0¦-rc.2¦+a"]);
+    match rng.u8(..10) {
+        0 => format!("{} - {}", bound(rng), bound(rng)),
+        1..4 => [constraint(rng), pick(rng, " ¦,¦, ¦ , ¦ || ¦ || "), constraint(rng)].concat(),
+        _ => assembled(rng, &["¦=¦!=¦>¦<¦>=¦=>¦<=¦=<¦~¦~>¦^¦^¦==", "¦¦ "]) + &bound(rng),
+    }
+}
+
+fn url(rng: &mut Rng) -> String {
+    let start = ["https://¦HTTP://¦git+ssh://¦//¦¦mailto:¦file:///¦///¦:", "¦¦¦¦a@¦a:p%40!@¦a@b:@¦@¦a b@"];
+    let host = ["Web.test¦a¦a¦¦[::1]¦[fe80::1%25en0]¦[a]¦é%C3%A9¦a%20", "¦¦¦:443¦:¦:a¦:1,b:2"];
+    let rest = ["¦/¦/a/../b¦/a b/%2F¦/é*¦/%z", "¦¦?¦?a=b c&d=%z?", "¦¦#¦#a%20b/(é)#"];
+    assembled(rng, &[&start[..], &host, &rest].concat())
+}
+
+fn nested_map(rng: &mut Rng, depth: u8) -> String {
+    let value = |rng: &mut Rng| match rng.bool() && depth > 0 {
+        true => nested_map(rng, depth - 1),
+        false => pick(rng, r#"0¦1¦2¦""¦"x"¦false¦true¦.none¦(list)¦(list 1)¦(list 2)¦(dict)"#),
+    };
+    format!("(dict {})", several(rng, |rng| pick(rng, r#""a" ¦"b" ¦"c" "#) + &value(rng)).join(" "))
 }
 
 fn argument(rng: &mut Rng, letter: char, is_ascii: bool) -> String {
@@ -36,6 +72,24 @@ fn argument(rng: &mut Rng, letter: char, is_ascii: bool) -> String {
                 format!("a¦b¦Web¦ ¦/¦.¦..¦-¦_¦7¦\n¦\"¦<&'>¦$1¦%¦*~¦\\{}", if is_ascii { "" } else { "¦é¦ß¦日" });
             quoted(several(rng, |rng| pick(rng, &pieces)).concat())
         }
+        'N' => {
+            let pieces = "a¦web¦Web¦HTTP¦X¦2¦40¦-¦_¦ ¦.¦/¦+¦$¦é¦É¦ß¦日¦«";
+            quoted((0..rng.usize(..8)).map(|_| pick(rng, pieces)).collect())
+        }
+        'w' => quoted((0..rng.usize(..12)).map(|_| pick(rng, "a¦is¦web¦rollout¦ ¦ ¦ ¦\n")).collect()),
+        'W' => rng.i32(-1..16).to_string(),
+        'v' => quoted(version(rng)),
+        'V' => quoted(constraint(rng)),
+        'u' => quoted(url(rng)),
+        'U' => {
+            let part = |rng: &mut Rng| match &*pick(rng, "scheme¦host¦host¦path¦path¦query¦opaque¦fragment¦userinfo")
+            {
+                "userinfo" => format!(r#""userinfo" {:?}"#, pick(rng, "¦a¦a:p%40!¦a@b:¦a b¦%")),
+                name => format!("{name:?} {}", pick(rng, "``¦`a`¦`a:1`¦`/a b/é`¦`*`¦`(%?#)`¦`//a`¦1")),
+            };
+            format!("(dict {})", several(rng, part).join(" "))
+        }
+        'M' => nested_map(rng, 2),
         'i' => rng.i32(-2..9).to_string(),
         'f' => format!("{:?}", f64::from(rng.i32(-5000..5000)) / 100.0),
         'b' => rng.bool().to_string(),
@@ -79,7 +133,7 @@ fn call(rng: &mut Rng, name: &str, parameters: &str) -> String {
         letters += &repeated[..1].repeat(if name == "dig" { 0 } else { rng.usize(..4) });
     }
     // These count bytes, and Go leaves half a character, or takes a byte for one.
-    let is_ascii = ["trunc", "substr", "abbrev", "nospace", "initials"].contains(&name);
+    let is_ascii = ["trunc", "substr", "nospace", "initials"].contains(&name);
     let arguments: Vec<String> = letters.chars().map(|letter| argument(rng, letter, is_ascii)).collect();
     let arguments = arguments.join(" ");
     match name {
@@ -88,6 +142,24 @@ fn call(rng: &mut Rng, name: &str, parameters: &str) -> String {
         // Go makes an empty list of some negative sizes, and fails on the others.
         "chunk" | "mustChunk" => format!("{{{{{name} {}}}}}", arguments.trim_start_matches('-')),
         "b64dec" => format!("{{{{b64enc {arguments} | b64dec}}}}"),
+        "b32dec" => format!("{{{{b32enc {arguments} | b32dec}}}}"),
+        "typeIs" | "typeIsLike" => {
+            let wanted =
+                pick(rng, "int¦string¦float64¦bool¦<nil>¦[]interface {}¦map[string]interface {}¦semver.Version");
+            let value = if rng.u8(..4) == 0 { r#"(semver "1")"#.into() } else { argument(rng, 'a', false) };
+            format!("{{{{{name} {wanted:?} {value}}}}}")
+        }
+        "semver" => {
+            let numbers = "{{$v.Major}} {{$v.Minor}} {{$v.Patch}} {{$v.IncMajor}} {{$v.IncMinor}} {{$v.IncPatch}}";
+            let texts = "{{$v}} {{toJson $v}} {{$v.String}} {{$v.Prerelease}} {{$v.Metadata}}";
+            let method = pick(rng, "Compare¦Equal¦LessThan¦LessThanEqual¦GreaterThan¦GreaterThanEqual");
+            format!("{{{{$v := semver {arguments}}}}}{numbers} {texts} {{{{semver {:?} | $v.{method}}}}}", version(rng))
+        }
+        // What becomes of the arguments counts too.
+        _ if ["set", "unset"].contains(&name) || parameters.starts_with('M') => {
+            let others = (1..letters.len()).map(|index| format!(" (index $all {index})")).collect::<String>();
+            format!("{{{{$all := list {arguments}}}}}.{{{{{name} (first $all){others}}}}} {{{{$all}}}}")
+        }
         "printf" => format!("{{{{printf {} {}}}}}", json!(pick(rng, "%v¦%7v|¦a%%%-4v|")), argument(rng, 's', true)),
         // The dot keeps the output from counting as JSON.
         _ => format!(".{{{{{name} {arguments}}}}}"),
@@ -98,6 +170,8 @@ fn call(rng: &mut Rng, name: &str, parameters: &str) -> String {
 fn disagreements(sources: &[String], data: &Json) -> (Vec<(String, String)>, usize) {
     let input: String = sources.iter().map(|source| json!({"template": source, "data": data}).to_string()).collect();
     let mut oracle = Command::new(std::env::var_os("SPRIG_ORACLE").expect("SPRIG_ORACLE is not set"));
+    // Argo Rollouts is built for Go 1.26, whose URLs are stricter.
+    oracle.env("GODEBUG", "urlstrictcolons=1");
     let mut oracle = oracle.env("TZ", "UTC").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let mut pipe = oracle.stdin.take().unwrap();
     std::thread::spawn(move || pipe.write_all(input.as_bytes()).unwrap());
@@ -121,15 +195,17 @@ fn disagreements(sources: &[String], data: &Json) -> (Vec<(String, String)>, usi
 #[ignore = "needs SPRIG_ORACLE"]
 fn each_function_agrees_with_gos() {
     let (mut rng, mut report, mut lenient) = (Rng::with_seed(1), Vec::new(), BTreeMap::new());
-    let functions: Vec<_> = signatures().filter(|(name, _)| !UNSTEADY.contains(name)).collect();
+    let calls_of_each = std::env::var("FUZZ_ROUNDS").map_or(300, |rounds| rounds.parse().unwrap());
+    let functions: Vec<_> = signatures().filter(|(name, _)| UNSTEADY.split(' ').all(|it| it != *name)).collect();
     for (name, parameters) in &functions {
-        let sources: Vec<String> = (0..CALLS_OF_EACH).map(|_| call(&mut rng, name, parameters)).collect();
+        let sources: Vec<String> = (0..calls_of_each).map(|_| call(&mut rng, name, parameters)).collect();
         let (found, count) = disagreements(&sources, &json!({}));
         report.extend(found.iter().take(2).map(|(source, how)| format!("({}) {source}: {how}", found.len())));
         lenient.extend((count > 0).then_some((name, count)));
     }
-    println!("{} functions, {CALLS_OF_EACH} calls each. Only Go refuses: {lenient:?}", functions.len());
+    println!("{} functions, {calls_of_each} calls each", functions.len());
     assert!(report.is_empty(), "{}", report.join("\n"));
+    assert!(lenient.is_empty(), "only Go refuses: {lenient:?}");
     let language: Vec<String> = LANGUAGE.iter().map(|(source, _)| (*source).to_owned()).collect();
     assert_eq!(disagreements(&language, &data()), (vec![], 0));
 }

@@ -22,6 +22,14 @@ pub const LANGUAGE: &[(&str, &str)] = &[
     ("{{addf 0.1 0.2}} {{divf 1 3}} {{1e6}} {{list 1 \"<\" | toJson}}", r#"0.3 0.3333333333333333 1e+06 [1,"\u003c"]"#),
     (r#"{{regexReplaceAll "(?P<n>\\d+)-(x)" "12-x" "${n}$2"}} {{eq .none "a"}}"#, "12x false"),
     (r#"{"a": "{{"b\"c" | js}}", "d": {{.a | toJson}}}"#, r#"{"a": "b\"c", "d": {"b":"c"}}"#),
+    (r#"{{$d := dict}}{{$e := $d}}{{range .list}}{{$_ := set $d (toString .) 1}}{{end}}{{len $e}}"#, "3"),
+    (r#"{{$c := deepCopy .}}{{with .a}}{{$_ := set . "d" 1}}{{.d}}{{end}} {{.a}} {{$c.a}}"#, "1 map[b:c d:1] map[b:c]"),
+    (r#"{{define "t"}}{{$_ := unset . "b"}}{{end}}{{template "t" .a}}{{if .a}}a{{end}}{{or .a "none"}}"#, "none"),
+    (r#"{{$d := dict "a" (dict "b" 0)}}{{$a := $d.a}}{{$_ := merge $d .}}{{$a.b}} {{$d.list}}"#, "c [1 2 3]"),
+    (r#"{{semverCompare "^1.2 || 3.x" "v1.4.0"}} {{(semver "v1.4-rc.1").Minor}} {{typeOf .a.b}}"#, "true 4 string"),
+    (r#"{{$u := urlParse "https://a.test:1/b?c"}}{{set $u "path" "d e" | urlJoin}}"#, "https://a.test:1/d%20e?c"),
+    (r#"{{snakecase "HTTPServer2xx"}} {{camelcase "web_shop"}} {{b32enc "web"}}"#, "http_server_2xx WebShop O5SWE==="),
+    (r#"{{wrapWith 5 "|" "it is a rollout"}} {{abbrevboth 5 10 "1234 5678 9123"}}"#, "it is|a|rollo|ut ...5678..."),
 ];
 
 pub fn data() -> serde_json::Value {
@@ -46,6 +54,23 @@ fn times_have_their_methods() {
 }
 
 #[test]
+fn random_values_have_their_form_and_differ() {
+    for (call, form) in [
+        ("randAlpha 40", "[A-Za-z]{40}"),
+        ("randAlphaNum 40", "[A-Za-z0-9]{40}"),
+        ("randNumeric 40", "[0-9]{40}"),
+        ("randAscii 40", "[ -~]{40}"),
+        ("randBytes 30", "[A-Za-z0-9+/]{40}"),
+        ("randInt 1000000000000 2000000000000", "1[0-9]{12}"),
+        (r#"repeat 40 "aé" | shuffle"#, "[aé]{80}"),
+    ] {
+        let source = format!("{{{{$a := {call}}}}}{{{{toString $a | regexMatch `^{form}$`}}}} {{{{ne $a ({call})}}}}");
+        assert_eq!(render(&source, &Value::Nil).as_deref(), Ok("true true"), "{call}");
+    }
+    assert!(render("{{randInt 1 1}}", &Value::Nil).is_err());
+}
+
+#[test]
 fn a_template_that_would_not_end_or_fit_is_an_error() {
     let check = || {
         for (source, cause) in [
@@ -57,6 +82,10 @@ fn a_template_that_would_not_end_or_fit_is_an_error() {
             ("{{$a := \"a\"}}{{range 99}}{{$a = cat $a $a}}{{end}}", "256 KiB"),
             ("{{$a := 1}}{{range 99}}{{$a = list $a $a}}{{end}}", "steps"),
             ("{{$a := 1}}{{range 999}}{{$a = list $a}}{{end}}", "nested more than 100"),
+            ("{{$a := dict}}{{set $a \"a\" $a}}", "nested more than 100"),
+            ("{{$a := dict}}{{range 9000}}{{$_ := set $a (toString .) 1}}{{end}}", "steps"),
+            ("{{randAlpha 9000000000000}}", "256 KiB"),
+            ("{{wrapWith 1 (repeat 9000 \"a\") (repeat 9000 \"a\")}}", "256 KiB"),
             ("{{until 9000000000}}", "10000 items"),
         ] {
             let error = render(source, &Value::Nil).unwrap_err();

@@ -1,4 +1,4 @@
-//! JSON, base64 and digests.
+//! JSON, base64, base32 and digests.
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -6,7 +6,7 @@ use ring::digest::{self, Algorithm};
 use tidegate_expr::Value;
 
 use super::{Call, Function};
-use crate::encoding::{hex, uuid};
+use crate::encoding::{base32, from_base32, hex, uuid};
 use crate::template::Returned;
 
 pub const FUNCTIONS: &[Function] = &[
@@ -23,6 +23,12 @@ pub const FUNCTIONS: &[Function] = &[
     Function::new("b64dec", "s", |call| {
         let bytes = STANDARD.decode(call.text(0)?.replace(['\r', '\n'], "")).map_err(|_| "it is no base64")?;
         Ok(String::from_utf8_lossy(&bytes).into_owned().into())
+    }),
+    Function::new("b32enc", "s", |call| Ok(base32(call.text(0)?.as_bytes()).into())),
+    Function::new("b32dec", "s", |call| {
+        let text = call.text(0)?.replace(['\r', '\n'], "");
+        let bytes = from_base32(text.trim_end_matches('=')).filter(|bytes| base32(bytes).len() == text.len());
+        Ok(String::from_utf8_lossy(&bytes.ok_or("it is no base32")?).into_owned().into())
     }),
     Function::new("sha1sum", "s", |call| sum(call, &digest::SHA1_FOR_LEGACY_USE_ONLY)),
     Function::new("sha256sum", "s", |call| sum(call, &digest::SHA256)),

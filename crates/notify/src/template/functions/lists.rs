@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use tidegate_expr::Value::{self, Bool};
 
 use super::{Call, Function, strings_of};
+use crate::template::edits::map_of;
 use crate::template::{Returned, is_true, kind};
 
 pub const FUNCTIONS: &[Function] = &[
@@ -19,8 +20,14 @@ pub const FUNCTIONS: &[Function] = &[
     }),
     Function::new("kindOf", "a", |call| Ok(kind(call.value(0)).into())),
     Function::new("kindIs", "sa", |call| Ok(Bool(call.text(0)? == kind(call.value(1))))),
+    Function::new("typeOf", "a", |call| Ok(go_type(call.value(0)).into())),
+    Function::new("typeIs", "sa", |call| Ok(Bool(call.text(0)? == go_type(call.value(1))))),
+    Function::new("typeIsLike", "sa", |call| {
+        let (wanted, found) = (call.text(0)?, go_type(call.value(1)));
+        Ok(Bool(wanted == found || Some(wanted) == found.strip_prefix('*')))
+    }),
     Function::new("deepEqual", "aa", |call| Ok(Bool(identity(call.value(0)) == identity(call.value(1))))),
-    Function::new("deepCopy mustDeepCopy", "m", |call| Ok(call.value(0).clone())),
+    Function::new("deepCopy mustDeepCopy", "m", |call| Ok(copy(call.value(0)))),
     Function::new("list tuple", "a*", |call| list(call.arguments)),
     Function::new("first mustFirst", "l", |call| Ok(or_nil(call.list(0)?.first()))),
     Function::new("last mustLast", "l", |call| Ok(or_nil(call.list(0)?.last()))),
@@ -65,6 +72,31 @@ fn list<'a>(items: impl IntoIterator<Item = &'a Value>) -> Returned {
 
 fn or_nil(value: Option<&Value>) -> Value {
     value.cloned().unwrap_or(Value::Nil)
+}
+
+/// No edit of the copy's maps reaches the original's.
+fn copy(value: &Value) -> Value {
+    match value {
+        Value::Map(map) => map_of(map.items.iter().map(|(key, inner)| (key.clone(), copy(inner)))),
+        Value::List(list) if value.depth() > 1 => list.items.iter().map(copy).collect(),
+        other => other.clone(),
+    }
+}
+
+fn go_type(value: &Value) -> &'static str {
+    match value {
+        Value::Nil => "<nil>",
+        Value::List(_) if value.as_bytes().is_some() => "[]uint8",
+        Value::List(_) => "[]interface {}",
+        Value::Map(_) => "map[string]interface {}",
+        Value::Time(_) => "time.Time",
+        Value::Duration(_) => "time.Duration",
+        Value::Month(_) => "time.Month",
+        Value::Weekday(_) => "time.Weekday",
+        Value::Zone(_) => "*time.Location",
+        Value::StatusCode(_) => "*semver.Version",
+        other => kind(other),
+    }
 }
 
 fn identity(value: &Value) -> (&'static str, String) {

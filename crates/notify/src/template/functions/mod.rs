@@ -1,12 +1,17 @@
 //! Sprig's functions, as tables.
 
+mod casing;
 mod dates;
 mod encodings;
+mod fitting;
 mod lists;
 mod maps;
 mod numbers;
 mod patterns;
+mod random;
 mod text;
+mod urls;
+mod versions;
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -14,14 +19,12 @@ use std::time::SystemTime;
 
 use tidegate_expr::Value;
 
+use super::edits::Edits;
 use super::{Returned, builtins, kind};
 
-/// These change a map in place, make keys or random text, look up hosts, or are rarely of use in a message.
-const LEFT_OUT: &str = "set unset merge mergeOverwrite mustMerge mustMergeOverwrite bcrypt htpasswd genPrivateKey \
-    derivePassword buildCustomCert genCA genCAWithKey genSelfSignedCert genSelfSignedCertWithKey genSignedCert \
-    genSignedCertWithKey encryptAES decryptAES randBytes randAlphaNum randAlpha randAscii randNumeric randInt shuffle \
-    getHostByName semver semverCompare urlParse urlJoin typeOf typeIs typeIsLike snakecase camelcase kebabcase swapcase \
-    wrap wrapWith abbrevboth b32enc b32dec";
+/// These make keys or handle passwords, which is no job for a message, or look up hosts.
+const LEFT_OUT: &str = "bcrypt htpasswd genPrivateKey derivePassword buildCustomCert genCA genCAWithKey \
+    genSelfSignedCert genSelfSignedCertWithKey genSignedCert genSignedCertWithKey encryptAES decryptAES getHostByName";
 
 pub struct Function {
     /// With its other names, between spaces.
@@ -34,18 +37,24 @@ pub struct Function {
 pub struct Call<'a> {
     pub arguments: &'a [Value],
     pub now: SystemTime,
+    pub edits: &'a Edits,
 }
 
 fn all() -> impl Iterator<Item = (&'static str, &'static Function)> {
     let tables = [
         builtins::FUNCTIONS,
+        casing::FUNCTIONS,
         dates::FUNCTIONS,
         encodings::FUNCTIONS,
+        fitting::FUNCTIONS,
         lists::FUNCTIONS,
         maps::FUNCTIONS,
         numbers::FUNCTIONS,
         patterns::FUNCTIONS,
+        random::FUNCTIONS,
         text::FUNCTIONS,
+        urls::FUNCTIONS,
+        versions::FUNCTIONS,
     ];
     tables.into_iter().flatten().flat_map(|function| function.names.split(' ').map(move |name| (name, function)))
 }
@@ -53,7 +62,8 @@ fn all() -> impl Iterator<Item = (&'static str, &'static Function)> {
 /// Each function's name, and a letter for each parameter. After the last, `*` stands for any number of it.
 ///
 /// `a` anything, `b` boolean, `c` comparable, `d` duration, `f` float, `F` format, `i` integer, `j` JSON, `l` list,
-/// `L` layout, `m` map, `n` what converts to a number, `p` pattern, `s` string, `t` time, `x` function, `z` zone.
+/// `L` layout, `m` map, `M` map of maps, `n` what converts to a number, `N` name, `p` pattern, `s` string, `t` time,
+/// `u` URL, `U` its parts, `v` version, `V` constraint on one, `w` words, `W` width, `x` function, `z` zone.
 pub fn signatures() -> impl Iterator<Item = (&'static str, &'static str)> {
     all().map(|(name, function)| (name, function.parameters))
 }

@@ -51,10 +51,6 @@ pub const FUNCTIONS: &[Function] = &[
         let is_open = start >= 0 && !(0..=text.len() as i64).contains(&end);
         bytes(text, start.max(0), if is_open { text.len() as i64 } else { end })
     }),
-    Function::new("abbrev", "is", |call| match (call.integer(0)?, call.text(1)?) {
-        (width, text) if width < 4 || text.len() as i64 <= width => Ok(text.into()),
-        (width, text) => Ok(format!("{}...", bytes(text, 0, width - 3)?).into()),
-    }),
     Function::new("plural", "ssi", |call| Ok(call.text(if call.integer(2)? == 1 { 0 } else { 1 })?.into())),
     Function::new("cat", "a*", |call| words(call, |value| Ok(value.to_string()))),
     Function::new("squote", "a*", |call| words(call, |value| Ok(format!("'{value}'")))),
@@ -83,12 +79,12 @@ pub const FUNCTIONS: &[Function] = &[
 ];
 
 /// Go maps one character to one, so `ß` stays.
-fn upper(character: char) -> char {
+pub fn upper(character: char) -> char {
     let mut mapped = character.to_uppercase();
     mapped.next().filter(|_| mapped.next().is_none()).unwrap_or(character)
 }
 
-fn lower(character: char) -> char {
+pub fn lower(character: char) -> char {
     character.to_lowercase().next().unwrap_or(character)
 }
 
