@@ -147,6 +147,17 @@ impl Config {
         Ok(made.into())
     }
 
+    pub(crate) fn has_templates_with_cause(&self) -> bool {
+        self.templates.values().any(|layout| !layout.with_cause.is_empty())
+    }
+
+    pub(crate) fn tells_cause(&self, names: &[String], to: &Destination) -> bool {
+        let mut parts = names.iter().filter_map(|name| self.templates.get(name)).flat_map(|layout| &layout.with_cause);
+        self.services
+            .get(&to.service)
+            .is_some_and(|service| parts.any(|key| key == "message" || key == service.kind.name))
+    }
+
     pub(crate) fn letter(&self, names: &[String], subject: &Subject, to: &Destination) -> Result<Letter, String> {
         let service = self.service(&to.service)?;
         let made = self.render(names, subject, to)?;

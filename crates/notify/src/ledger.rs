@@ -8,7 +8,7 @@ pub const LONGEST_KEY: usize = 1024;
 
 type Sent = BTreeMap<String, i64>;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Ledger {
     stored: Sent,
     /// Not yet seen in the annotation. `None` removes an entry.

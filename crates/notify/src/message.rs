@@ -13,6 +13,8 @@ pub struct Layout {
     /// As it was written.
     pub source: Json,
     parts: Vec<(String, Part)>,
+    /// The keys of the parts that name `cause`.
+    pub with_cause: Vec<String>,
 }
 
 enum Part {
@@ -43,8 +45,9 @@ impl Layout {
         }
         let known = fields.entries().filter(|(key, _)| !unknown.iter().any(|it| it == key));
         let parts = known.map(|(key, value)| Ok((key.to_lowercase(), Part::parse(key, value)?)));
-        let parts = parts.collect::<Result<_, String>>()?;
-        Ok((Self { source, parts }, unknown))
+        let parts: Vec<(String, Part)> = parts.collect::<Result<_, String>>()?;
+        let with_cause = parts.iter().filter(|(_, part)| part.names("cause")).map(|(key, _)| key.clone()).collect();
+        Ok((Self { source, parts, with_cause }, unknown))
     }
 
     /// Lays the parts that are `wanted` over what earlier templates made. An empty text replaces nothing.
@@ -64,6 +67,15 @@ impl Layout {
 }
 
 impl Part {
+    fn names(&self, field: &str) -> bool {
+        match self {
+            Self::Text(template) => template.names(field),
+            Self::List(items) => items.iter().any(|item| item.names(field)),
+            Self::Map(entries) => entries.iter().any(|(_, inner)| inner.names(field)),
+            Self::Fixed(_) => false,
+        }
+    }
+
     fn parse(path: &str, value: Fields<'_>) -> Result<Self, String> {
         let entry = |(key, inner): (&str, _)| Ok((key.to_owned(), Self::parse(&format!("{path}.{key}"), inner)?));
         Ok(match value.0 {

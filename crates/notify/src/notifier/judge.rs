@@ -1,11 +1,12 @@
 //! Which conditions fire for a sighting, and for whom.
 
 use std::cell::LazyCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use tidegate_api::kind::Key;
+use tidegate_api::kind::{Key, Kind};
+use tidegate_api::names::NOTIFIED;
 use tidegate_core::step::Event;
 use tidegate_expr::Environment;
 use tokio::time::Instant;
@@ -14,7 +15,7 @@ use super::{Notifier, Report, Sighting};
 use crate::config::Config;
 use crate::ledger::{LONGEST_KEY, Ledger};
 use crate::queue::{Delivery, Loss, Occasion};
-use crate::services::Letter;
+use crate::subject::Subject;
 use crate::subscriptions::Destination;
 use crate::trigger::{self, Condition};
 
@@ -26,7 +27,7 @@ struct Fired {
     namespace: String,
     trigger: String,
     destination: Destination,
-    letter: Result<Letter, String>,
+    send: Vec<String>,
 }
 
 struct Judge<'a> {
@@ -51,18 +52,8 @@ struct Case<'a> {
 impl Notifier {
     pub(super) fn judge(&mut self, key: &Key, sighting: &Sighting, event: Option<&Event>) {
         let Some(followed) = self.rollouts.get_mut(key) else { return };
-        let namespaces = BTreeSet::from([self.own_namespace.as_str(), key.namespace.as_str()]);
-        let configs: Vec<_> = namespaces.into_iter().filter_map(|it| Some((it, self.configs.get(it)?))).collect();
-        let mut judge = Judge {
-            sighting,
-            only: event.map(|event| trigger::fired_by(&event.reason)),
-            ledger: &mut followed.ledger,
-            deliveries: &mut self.deliveries,
-            fired: Vec::new(),
-            problems: Vec::new(),
-            has_rearmed: false,
-        };
-        configs.iter().for_each(|(namespace, config)| judge.config(namespace, config, &configs));
+        let mut judge = Judge::new(sighting, event, &mut followed.ledger, &mut self.deliveries);
+        judge.configs(&applying(&self.configs, &self.own_namespace, &key.namespace));
         let Judge { fired, problems, has_rearmed, .. } = judge;
         for (namespace, message) in problems {
             self.complain(namespace.as_ref().unwrap_or(&key.namespace), namespace.is_none().then_some(key), message);
@@ -70,11 +61,31 @@ impl Notifier {
         if has_rearmed {
             self.record(key);
         }
-        fired.into_iter().for_each(|fired| self.enqueue(key, event, fired));
+        fired.into_iter().for_each(|fired| self.enqueue(key, &sighting.subject, event, fired));
     }
 
-    fn enqueue(&mut self, key: &Key, event: Option<&Event>, fired: Fired) {
-        let Fired { number, namespace, trigger, destination, letter } = fired;
+    pub fn has_templates_with_cause(&self) -> bool {
+        self.configs.values().any(Config::has_templates_with_cause)
+    }
+
+    /// Whether observing it would send a template that names `cause`.
+    pub fn would_tell_cause(&self, sighting: &Sighting) -> bool {
+        let Sighting { metadata, event, .. } = sighting;
+        let followed = self.rollouts.get(&metadata.key(Kind::Rollout)).filter(|it| it.uid == metadata.uid);
+        let (mut ledger, mut deliveries) = (followed.map(|it| it.ledger.clone()).unwrap_or_default(), self.deliveries);
+        ledger.read(metadata.annotation(NOTIFIED));
+        let mut judge = Judge::new(sighting, event.as_ref(), &mut ledger, &mut deliveries);
+        judge.configs(&applying(&self.configs, &self.own_namespace, &metadata.namespace));
+        let tells =
+            |it: &Fired| self.configs.get(&it.namespace).is_some_and(|own| own.tells_cause(&it.send, &it.destination));
+        judge.fired.iter().any(tells)
+    }
+
+    fn enqueue(&mut self, key: &Key, subject: &Subject, event: Option<&Event>, fired: Fired) {
+        let Fired { number, namespace, trigger, destination, send } = fired;
+        let Some(letter) = self.configs.get(&namespace).map(|it| it.letter(&send, subject, &destination)) else {
+            return;
+        };
         let title = format!("{trigger} to {destination}");
         let (reason, is_warning) = event.map_or((trigger, false), |event| (event.reason.clone(), event.is_warning));
         let occasion = Occasion { rollout: key.clone(), reason, is_warning };
@@ -100,7 +111,21 @@ impl Notifier {
     }
 }
 
-impl Judge<'_> {
+/// The controller's own, and that of the Rollout's namespace.
+fn applying<'a>(configs: &'a BTreeMap<String, Config>, own: &'a str, namespace: &'a str) -> Vec<(&'a str, &'a Config)> {
+    BTreeSet::from([own, namespace]).into_iter().filter_map(|it| Some((it, configs.get(it)?))).collect()
+}
+
+impl<'a> Judge<'a> {
+    fn new(sighting: &'a Sighting, event: Option<&Event>, ledger: &'a mut Ledger, deliveries: &'a mut u64) -> Self {
+        let only = event.map(|event| trigger::fired_by(&event.reason));
+        Self { sighting, only, ledger, deliveries, fired: Vec::new(), problems: Vec::new(), has_rearmed: false }
+    }
+
+    fn configs(&mut self, all: &[(&str, &Config)]) {
+        all.iter().for_each(|(namespace, config)| self.config(namespace, config, all));
+    }
+
     /// With self-service, a subscription is meant for whichever of `all` has its trigger and its service.
     fn config(&mut self, namespace: &str, config: &Config, all: &[(&str, &Config)]) {
         let sighting = self.sighting;
@@ -162,7 +187,7 @@ impl Judge<'_> {
                 namespace: (*namespace).to_owned(),
                 trigger: (*trigger).to_owned(),
                 destination: to.clone(),
-                letter: config.letter(&condition.send, &self.sighting.subject, to),
+                send: condition.send.clone(),
             });
         }
         Ok(())

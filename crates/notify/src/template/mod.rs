@@ -15,7 +15,7 @@ mod version;
 use std::collections::BTreeMap;
 use std::time::SystemTime;
 
-use gotmpl::parse::{ListNode, Parser};
+use gotmpl::parse::{Expr, ListNode, Parser};
 use tidegate_expr::Value;
 
 pub use self::functions::signatures;
@@ -41,8 +41,16 @@ impl Template {
         let (body, definitions) = parsed.map_err(|error| error.to_string())?;
         let defined = definitions.into_iter().map(|definition| (definition.name.to_string(), definition.body));
         let template = Self { body, defined: defined.collect() };
-        template.defined.values().chain([&template.body]).try_for_each(check::list)?;
+        template.operands().into_iter().try_for_each(check::ensure_defined)?;
         Ok(template)
+    }
+
+    pub fn names(&self, field: &str) -> bool {
+        self.operands().into_iter().any(|operand| check::names(operand, field))
+    }
+
+    fn operands(&self) -> Vec<&Expr> {
+        check::operands(self.defined.values().chain([&self.body]))
     }
 
     pub fn render(&self, variables: &Value, setting: Setting, now: SystemTime) -> Result<String, String> {

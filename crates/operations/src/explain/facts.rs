@@ -5,7 +5,7 @@ use tidegate_api::experiment::Experiment;
 use tidegate_api::rollout::{CanaryStep, Rollout, RolloutCondition};
 use tidegate_api::summary::{Pod, ReplicaSet};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Facts {
     pub rollout: Rollout,
     /// The Rollout's own.

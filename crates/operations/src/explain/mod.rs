@@ -19,5 +19,5 @@ pub use self::explanation::{Explanation, Version};
 pub use self::facts::Facts;
 pub use self::jobs::{FailedJob, failed_jobs};
 pub use self::next::Upcoming;
-pub use self::read::facts;
+pub use self::read::{facts, pods};
 pub use self::wait::Wait;

@@ -29,8 +29,9 @@ pub async fn facts(client: &Client, namespace: &str, name: &str) -> Result<Facts
     let mut replica_sets: Vec<ReplicaSet> = reader.list(Kind::ReplicaSet, &own_labels).await;
     replica_sets.retain(|replica_set| replica_set.metadata.is_controlled_by(owner));
 
-    let versions = format!("{HASH_LABEL} in ({},{})", status.current_pod_hash, status.stable_rs);
-    let mut pods: Vec<Pod> = reader.list(Kind::Pod, &versions).await;
+    let versions = [status.current_pod_hash.clone(), status.stable_rs.clone()];
+    let listed = pods(client, namespace, &versions).await;
+    let mut pods = listed.map_err(|failure| reader.note(Kind::Pod, &failure)).unwrap_or_default();
     pods.retain(|pod| replica_sets.iter().any(|replica_set| pod.metadata.is_controlled_by(&replica_set.metadata)));
 
     let target = format!("{HASH_LABEL}={}", status.current_pod_hash);
@@ -44,6 +45,12 @@ pub async fn facts(client: &Client, namespace: &str, name: &str) -> Result<Facts
         runs.extend(reader.get(Kind::AnalysisRun, &entry.analysis_run).await);
     }
     Ok(Facts { rollout, replica_sets, pods, runs, experiments, gaps: reader.gaps })
+}
+
+/// Of the versions with these hashes, whoever owns them.
+pub async fn pods(client: &Client, namespace: &str, hashes: &[String]) -> Result<Vec<Pod>, Failure> {
+    let versions = format!("{HASH_LABEL} in ({})", hashes.join(","));
+    list_from(client, &ApiPath::collection(Kind::Pod, namespace).labelled(&versions), Origin::Cache).await
 }
 
 struct Reader<'a> {

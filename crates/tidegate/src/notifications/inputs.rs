@@ -62,7 +62,7 @@ impl Inputs {
             let written = from_file(Path::new(rollout), "Rollout", None)?;
             let rollout =
                 serde_json::from_value(written.clone()).with_context(|| format!("{rollout} has no valid Rollout"))?;
-            return Ok(Subject { rollout: written, ..subject(Facts { rollout, ..Facts::default() }, None) });
+            return Ok(Subject { rollout: written, ..subject(&Facts { rollout, ..Facts::default() }, None) });
         }
         let Session { client, namespace, .. } = self.connection.open().await?;
         let facts = explain::facts(&client, &namespace, rollout).await?;
@@ -70,7 +70,7 @@ impl Inputs {
             Some(key) => Some(read::get::<Workload>(&client, &key).await?),
             None => None,
         };
-        Ok(subject(facts, workload))
+        Ok(subject(&facts, workload.as_ref()))
     }
 }
 

@@ -1,5 +1,6 @@
 //! From what is known of a Rollout to what triggers and templates see.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::time::SystemTime;
 
@@ -12,22 +13,26 @@ use tidegate_api::summary::Workload;
 use tidegate_notify::Subject;
 use tidegate_operations::explain::{Explanation, Facts, Kubectl};
 
-pub fn subject(mut facts: Facts, workload: Option<Workload>) -> Subject {
-    if let Some(Workload { template, selector, .. }) = workload {
-        let spec = &mut facts.rollout.spec;
+pub fn subject(facts: &Facts, workload: Option<&Workload>) -> Subject {
+    let Facts { rollout, runs, .. } = facts;
+    let mut resolved = Cow::Borrowed(rollout);
+    if let Some(Workload { template, selector, .. }) = workload.cloned() {
+        let spec = &mut resolved.to_mut().spec;
         (spec.template, spec.selector) = (template, spec.selector.take().or(selector));
     }
-    let Facts { rollout, runs, .. } = &facts;
     let is_present = |run: &&AnalysisRun| {
         run.metadata.label(HASH_LABEL) == Some(rollout.status.current_pod_hash.as_str())
             && run.metadata.annotation(REVISION) == rollout.metadata.annotation(REVISION)
     };
     let mut runs: Vec<_> = runs.iter().filter(is_present).collect();
     runs.sort_by_key(|run| Reverse(run.metadata.creation_timestamp));
+    let cause = |facts| Explanation::of(facts, &Kubectl::new(&[], &rollout.metadata), SystemTime::now().into()).cause();
+    let without_pods = (!facts.pods.is_empty()).then(|| Facts { pods: Vec::new(), ..facts.clone() });
     Subject {
-        rollout: object(Kind::Rollout, rollout),
+        rollout: object(Kind::Rollout, &resolved),
         analysis_runs: runs.into_iter().map(|run| object(Kind::AnalysisRun, run)).collect(),
-        cause: Explanation::of(&facts, &Kubectl::new(&[], &rollout.metadata), SystemTime::now().into()).cause(),
+        cause: cause(without_pods.as_ref().unwrap_or(facts)),
+        cause_with_pods: without_pods.is_some().then(|| cause(facts)),
     }
 }
 

@@ -10,7 +10,7 @@ use tidegate_api::kind::{Key, Kind};
 use tidegate_api::names::{HASH_LABEL, REVISION};
 use tidegate_api::object::Object;
 use tidegate_api::rollout::{Rollout, RolloutPhase};
-use tidegate_api::summary::Workload;
+use tidegate_api::summary::{Pod, Workload};
 use tidegate_cluster::Observation;
 use tidegate_core::step::Event;
 use tidegate_engine::Engine;
@@ -45,18 +45,26 @@ impl Board {
 }
 
 pub struct Snapshot {
-    facts: Facts,
+    pub facts: Facts,
+    /// They have been read, or that has failed.
+    pub has_pods: bool,
     workload: Option<Workload>,
     pub event: Option<Event>,
     is_current: bool,
 }
 
 impl Snapshot {
-    pub fn into_sighting(self) -> Sighting {
-        let Self { facts, workload, event, is_current } = self;
+    pub fn sighting(&self) -> Sighting {
+        let Self { facts, workload, event, is_current, .. } = self;
         let (metadata, status) = (facts.rollout.metadata.clone(), &facts.rollout.status);
-        let is_healthy = is_current && status.phase == RolloutPhase::Healthy;
-        Sighting { metadata, subject: subject(facts, workload), event, is_healthy }
+        let is_healthy = *is_current && status.phase == RolloutPhase::Healthy;
+        Sighting { metadata, subject: subject(facts, workload.as_ref()), event: event.clone(), is_healthy }
+    }
+
+    /// Those that are the Rollout's.
+    pub fn take_pods(&mut self, pods: &[Pod]) {
+        let is_own = |pod: &&Pod| self.facts.replica_sets.iter().any(|it| pod.metadata.is_controlled_by(&it.metadata));
+        (self.facts.pods, self.has_pods) = (pods.iter().filter(is_own).cloned().collect(), true);
     }
 }
 
@@ -121,5 +129,5 @@ fn snapshot(engine: &Engine, key: &Key, rollout: &Rollout, event: Option<Event>)
             ..Facts::default()
         }
     });
-    Snapshot { facts, workload: workload.cloned(), event, is_current }
+    Snapshot { facts, has_pods: false, workload: workload.cloned(), event, is_current }
 }

@@ -1,6 +1,7 @@
 //! Runs the notifier on a thread of its own, so that neither a template nor a receiver can delay a decision.
 
 mod lookout;
+mod pods;
 mod sources;
 
 use std::collections::BTreeSet;
@@ -17,6 +18,7 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::time::{Instant, MissedTickBehavior, interval, sleep_until};
 
 use self::lookout::{Board, Lookout, Snapshot};
+use self::pods::Pods;
 pub use self::sources::Sources;
 use super::metrics::Metrics;
 
@@ -34,6 +36,7 @@ pub struct Notifications(mpsc::Sender<Drain>);
 struct Post {
     notifier: Notifier,
     sources: Sources,
+    pods: Pods,
     snapshots: mpsc::Receiver<Box<Snapshot>>,
     board: Board,
     inspector: Inspector,
@@ -49,7 +52,8 @@ impl Notifications {
         let ((sender, snapshots), (drainer, drains)) = (mpsc::channel(MOST_SNAPSHOTS), mpsc::channel(1));
         let board = Board::default();
         let lookout = Lookout { board: board.clone(), snapshots: sender, metrics: metrics.clone() };
-        let post = Post { notifier, sources, snapshots, board, inspector, metrics, is_stopping: false };
+        let pods = Pods::new(sources.client.clone());
+        let post = Post { notifier, sources, pods, snapshots, board, inspector, metrics, is_stopping: false };
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let thread = std::thread::Builder::new().name("notifier".into()).stack_size(STACK_BYTES);
         thread.spawn(move || runtime.block_on(post.run(drains)))?;
@@ -86,7 +90,8 @@ impl Post {
                 changes = self.sources.next() => self.configure(changes).await,
                 Some(report) = self.notifier.next() => self.act_on(report).await,
                 _ = upkeep.tick() => self.upkeep().await,
-                Some(snapshot) = self.snapshots.recv(), if is_loaded => self.observe(*snapshot),
+                Some(held) = self.pods.next() => held.into_iter().for_each(|snapshot| self.observe(snapshot)),
+                Some(snapshot) = self.snapshots.recv(), if is_loaded && self.pods.has_room() => self.observe(*snapshot),
                 () = tokio::time::sleep(Duration::from_millis(100)), if has_missed => {}
             }
             self.metrics.set_queued_notifications(self.notifier.queued());
@@ -100,20 +105,23 @@ impl Post {
                 self.observe(*snapshot);
                 continue;
             }
+            let has_work_or_is_done = self.notifier.queued() > 0 || self.pods.held() == 0;
             tokio::select! {
-                report = self.notifier.next() => match report {
+                Some(held) = self.pods.next() => held.into_iter().for_each(|snapshot| self.observe(snapshot)),
+                report = self.notifier.next(), if has_work_or_is_done => match report {
                     Some(report) => self.act_on(report).await,
                     None => break,
                 },
                 () = sleep_until(deadline) => {}
             }
         }
-        self.notifier.queued()
+        self.notifier.queued() + self.pods.held()
     }
 
     fn observe(&mut self, snapshot: Snapshot) {
         let observe = || {
-            let sighting = snapshot.into_sighting();
+            let Some(snapshot) = self.pods.complete(snapshot, &self.notifier) else { return };
+            let sighting = snapshot.sighting();
             if self.is_stopping { self.notifier.observe_events(&sighting) } else { self.notifier.observe(&sighting) }
         };
         if catch_unwind(AssertUnwindSafe(observe)).is_err() {

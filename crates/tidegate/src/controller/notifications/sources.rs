@@ -23,6 +23,7 @@ struct Feed {
 }
 
 pub struct Sources {
+    pub client: Client,
     pub own_namespace: String,
     feeds: Vec<Feed>,
     events: SelectAll<BoxStream<'static, (usize, WatchEvent)>>,
@@ -51,7 +52,13 @@ impl Sources {
                 });
             }
         }
-        Self { own_namespace: own_namespace.to_owned(), feeds, events, changed: BTreeSet::new() }
+        Self {
+            client: client.clone(),
+            own_namespace: own_namespace.to_owned(),
+            feeds,
+            events,
+            changed: BTreeSet::new(),
+        }
     }
 
     /// The namespaces that have changed. It first returns when all is known. Loses nothing if it is dropped.

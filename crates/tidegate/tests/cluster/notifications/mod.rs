@@ -1,6 +1,7 @@
 //! Notifications from a running controller.
 
 mod comparison;
+mod pods;
 pub mod site;
 
 use serde_json::{Value, json};

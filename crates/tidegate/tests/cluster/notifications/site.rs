@@ -10,7 +10,7 @@ use tidegate_sandbox::{Process, User, free_port};
 
 use crate::app::App;
 use crate::cluster::{Cluster, eventually, http_client, until_logged};
-use crate::mock::{Server, ok};
+use crate::mock::{Request, Server, ok};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Controller {
@@ -24,12 +24,14 @@ pub struct Site<'a> {
     pub hook: Server,
     pub metrics_port: u16,
     pub variables: Vec<(&'static str, String)>,
+    /// Other namespaces that its controller manages.
+    pub tenants: Vec<String>,
 }
 
 impl<'a> Site<'a> {
     pub async fn new(cluster: &'a Cluster) -> Self {
         let (app, hook) = (App::new(cluster).await, Server::start(|_| ok("")).await);
-        Self { app, hook, metrics_port: free_port().unwrap(), variables: Vec::new() }
+        Self { app, hook, metrics_port: free_port().unwrap(), variables: Vec::new(), tenants: Vec::new() }
     }
 
     /// The entries come with the service `hook`, whose address is in the Secret.
@@ -63,9 +65,11 @@ impl<'a> Site<'a> {
             }
         };
         let (mut command, App { cluster, namespace, .. }) = (Command::new(program), &self.app);
-        command
-            .args([first, "--leader-elect=false", "--namespaced", "-n", namespace, "--instance-id", namespace])
-            .args(flags);
+        let remit = match &self.tenants[..] {
+            [] => "--namespaced".to_owned(),
+            tenants => format!("--namespaces={}", tenants.join(",")),
+        };
+        command.args([first, "--leader-elect=false", &remit, "-n", namespace, "--instance-id", namespace]).args(flags);
         command
             .args([format!("--metricsport={}", self.metrics_port), format!("--healthzPort={}", free_port().unwrap())]);
         command.env("KUBECONFIG", cluster.plane.kubeconfig(User::Admin)).env("POD_NAMESPACE", namespace);
@@ -87,6 +91,11 @@ impl<'a> Site<'a> {
             self.heard().iter().any(|it| it.contains(text)).then_some(())
         })
         .await;
+    }
+
+    pub async fn until_requests(&self, count: usize) -> Vec<Request> {
+        eventually(&format!("{count} are sent"), async || Some(self.hook.requests()).filter(|it| it.len() >= count))
+            .await
     }
 
     pub async fn metrics(&self) -> String {
