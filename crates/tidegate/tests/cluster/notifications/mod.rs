@@ -2,6 +2,7 @@
 
 mod comparison;
 mod pods;
+mod self_service;
 pub mod site;
 
 use serde_json::{Value, json};
