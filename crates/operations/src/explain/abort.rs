@@ -31,10 +31,13 @@ impl Abort {
         let status = Some(&facts.rollout.status).filter(|status| status.abort)?;
         let mut abort = Self { by: None, at: status.aborted_at, gate: None, cause: String::new() };
         let Some(condition) = facts.progressing_as("RolloutAborted") else { return Some(abort) };
-        // The controller adds a cause to the message only when the abort is its own.
-        let cause = condition.message.split_once(": ").map_or("", |(_, cause)| cause);
+        // A colon and a cause follow only when the abort is the controller's own. A pod's problem comes in brackets.
+        let addition = condition.message.find([':', '(']).map_or("", |start| &condition.message[start..]);
+        let own_cause = addition.strip_prefix(": ");
+        let pod_problem = || addition.strip_prefix('(')?.strip_suffix(')');
+        let cause = own_cause.or_else(pod_problem).unwrap_or_default();
         cause.clone_into(&mut abort.cause);
-        abort.by = Some(if cause.is_empty() {
+        abort.by = Some(if own_cause.is_none() {
             Author::Person
         } else if cause.contains("has timed out progressing") {
             Author::Deadline

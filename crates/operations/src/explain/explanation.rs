@@ -88,7 +88,8 @@ impl Explanation {
             let parts = parts.into_iter().filter(|(_, text)| !text.is_empty()).flat_map(|(lead, text)| [lead, text]);
             format!("Metric {} is {}{}", metric.name, metric.phase, parts.collect::<String>())
         });
-        let sentences = [self.summary.clone()].into_iter().chain(reason).chain(findings).chain(self.problems.clone());
+        let unsaid = self.problems.iter().filter(|problem| reason.as_ref().is_none_or(|it| !it.contains(*problem)));
+        let sentences = [self.summary.clone()].into_iter().chain(reason.clone()).chain(findings).chain(unsaid.cloned());
         let ended = sentences.filter(|text| !text.is_empty()).map(|text| format!("{}.", text.trim_end_matches('.')));
         ended.collect::<Vec<_>>().join(" ").replace(char::is_control, " ")
     }

@@ -155,6 +155,16 @@ fn an_abort_by_a_person_is_not_blamed_on_an_earlier_run() {
 }
 
 #[test]
+fn a_persons_abort_of_failing_pods_is_not_blamed_on_an_analysis() {
+    let problem = "Pod p: container app: ImagePullBackOff";
+    let mut facts = canary().aborted(&format!("{ABORTED} ({problem})"));
+    let container = json!({"name": "app", "state": {"waiting": {"reason": "ImagePullBackOff"}}});
+    facts.pods = vec![decode(json!({"metadata": {"name": "p"}, "status": {"containerStatuses": [container]}}))];
+    let cause = facts.explanation(None).cause();
+    assert!(cause.ends_with(&format!("by a person, or a tool that set status.abort. {problem}.")), "{cause}");
+}
+
+#[test]
 fn an_inconclusive_step_can_be_run_again_or_accepted() {
     let mut facts = canary().paused("InconclusiveAnalysisRun").with_run("Inconclusive", json!([]));
     facts.rollout.status.canary.current_step_analysis_run_status =
