@@ -14,9 +14,13 @@ pub fn of_config_map(config_map: &Value) -> BTreeMap<String, String> {
     texts(&config_map["data"]).map(|(key, text)| (key, text.to_owned())).collect()
 }
 
-/// Only one from a file can have `stringData`, or a value that does not decode, which is left out.
+/// Line breaks are skipped, as the API server does.
+pub fn decoded(text: &str) -> Option<Vec<u8>> {
+    BASE64_STANDARD.decode(text.trim().replace(['\r', '\n'], "")).ok()
+}
+
+/// Only one from a file can have `stringData`.
 pub fn of_secret(secret: &Value) -> SecretData {
-    let decoded =
-        texts(&secret["data"]).filter_map(|(key, text)| Some((key, BASE64_STANDARD.decode(text.trim()).ok()?)));
-    decoded.chain(texts(&secret["stringData"]).map(|(key, text)| (key, text.into()))).collect()
+    let data = texts(&secret["data"]).filter_map(|(key, text)| Some((key, decoded(text)?)));
+    data.chain(texts(&secret["stringData"]).map(|(key, text)| (key, text.into()))).collect()
 }

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use tidegate_api::analysis::{AnalysisTemplate, AnalysisTemplateRef};
 use tidegate_api::kind::{Key, Kind};
 use tidegate_cluster::{ApiPath, Client, Failure};
-use tidegate_manifests::{Manifest, check_schema};
+use tidegate_manifests::{Manifest, check_schema, drop_nulls};
 use tidegate_operations::read;
 
 use crate::commands::Connection;
@@ -106,7 +106,9 @@ impl<'a> Objects<'a> {
             if let Some(fault) = check_schema(manifest).into_iter().next() {
                 bail!(fault);
             }
-            return serde_json::from_value(manifest.value.clone()).with_context(|| manifest.file.clone());
+            let mut value = manifest.value.clone();
+            drop_nulls(&mut value);
+            return serde_json::from_value(value).with_context(|| manifest.file.clone());
         }
         let key = Key::new(key.kind, &self.namespace().await, &key.name);
         let (client, _) = self.cluster().await.map_err(|problem| anyhow!("{key} is in no file, and {problem}"))?;

@@ -93,3 +93,11 @@ fn the_template_its_secret_and_its_authority_come_from_the_cluster() {
         assert!(output.status.success() && server.requests().len() == 1, "{output:?}");
     });
 }
+
+#[test]
+fn a_field_without_a_value_counts_as_missing() {
+    let mut template =
+        template(json!({"successCondition": "result < 1", "provider": {"web": {"url": "http://127.0.0.1:1"}}}));
+    template["metadata"]["namespace"] = Value::Null;
+    assert_eq!(tried(&[template], &["--value", "0"])["phase"], "Successful");
+}

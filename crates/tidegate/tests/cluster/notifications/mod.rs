@@ -1,6 +1,7 @@
 //! Notifications from a running controller.
 
 mod comparison;
+mod files;
 mod pods;
 mod self_service;
 pub mod site;
