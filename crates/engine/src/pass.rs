@@ -171,7 +171,8 @@ impl Pass {
 
     pub fn answered(&mut self, result: Result<String, Failure>, effects: &mut Effects<'_>) {
         // A disruption budget refuses an eviction in the same words.
-        if !matches!(&self.in_flight, Some(InFlight::Step(step, _)) if matches!(step.request.verb, Verb::Evict { .. })) {
+        if !matches!(&self.in_flight, Some(InFlight::Step(step, _)) if matches!(step.request.verb, Verb::Evict { .. }))
+        {
             self.retry_after = self.retry_after.max(result.as_ref().err().and_then(|failure| failure.retry_after));
         }
         match (self.in_flight.take(), result) {

@@ -18,7 +18,10 @@ pub enum Outcome {
     Done,
     Failed,
     /// The API server asked for this pause.
-    Throttled { pause: Duration, is_retreat: bool },
+    Throttled {
+        pause: Duration,
+        is_retreat: bool,
+    },
 }
 
 #[derive(Default)]

@@ -36,7 +36,11 @@ struct Shared {
 
 impl PodTemplate {
     pub fn from_value(value: &Value) -> Self {
-        Self(Arc::new(Shared { text: value.to_string().as_str().into(), is_blank: is_blank(value), ..Shared::default() }))
+        Self(Arc::new(Shared {
+            text: value.to_string().as_str().into(),
+            is_blank: is_blank(value),
+            ..Shared::default()
+        }))
     }
 
     /// The template to give a ReplicaSet. It lacks only ephemeral containers and resource amounts that are no

@@ -116,7 +116,12 @@ async fn run_lane(client: Client, mut occurrences: mpsc::Receiver<Occurrence>, i
 }
 
 /// Unlike other writes, these can be repeated: they have a fixed name and an absolute count.
-async fn deliver(client: &Client, occurrence: &Occurrence, series: Series, is_failing: &AtomicBool) -> Result<(), Failure> {
+async fn deliver(
+    client: &Client,
+    occurrence: &Occurrence,
+    series: Series,
+    is_failing: &AtomicBool,
+) -> Result<(), Failure> {
     let mut backoff = Backoff::default();
     loop {
         backoff.wait().await;

@@ -230,7 +230,9 @@ mod tests {
         })
         .await;
         let mut watches = watch(&server, Kind::Mapping);
-        assert!(matches!(watches.next(&engine()).await, Some(Input::WatchFailed(_, line)) if line.contains("install it")));
+        assert!(
+            matches!(watches.next(&engine()).await, Some(Input::WatchFailed(_, line)) if line.contains("install it"))
+        );
         IS_INSTALLED.store(true, Ordering::SeqCst);
         let listed = loop {
             if let Some(Input::Listed(object)) = watches.next(&engine()).await {

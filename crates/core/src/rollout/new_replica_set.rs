@@ -37,9 +37,7 @@ pub fn adopt_orphans(plan: &mut Plan<'_>, scene: &Scene<'_>) -> Result<(), Pendi
     let (rollout, Some(selector)) = (&scene.rollout.metadata, scene.source.selector) else { return Ok(()) };
     let mut orphans: Vec<&ReplicaSet> =
         scene.view.tagged(Kind::ReplicaSet, &rollout.namespace, Tag::Orphan).unwrap_or_default();
-    orphans.retain(|ReplicaSet { metadata, .. }| {
-        !metadata.is_being_deleted() && selector.matches(&metadata.labels)
-    });
+    orphans.retain(|ReplicaSet { metadata, .. }| !metadata.is_being_deleted() && selector.matches(&metadata.labels));
     if orphans.is_empty() {
         return Ok(());
     }

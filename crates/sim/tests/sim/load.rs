@@ -27,7 +27,8 @@ fn crowd(world: &mut World, namespace: &str) {
         let template = json!({"metadata": {"labels": labels}, "spec": {"containers": [{"name": "a", "image": "a"}]}});
         let spec = json!({"selector": {"matchLabels": labels}, "template": template, "strategy": {"canary": {}}});
         let metadata = json!({"name": labels["app"], "namespace": namespace});
-        let rollout = json!({"apiVersion": "argoproj.io/v1alpha1", "kind": "Rollout", "metadata": metadata, "spec": spec});
+        let rollout =
+            json!({"apiVersion": "argoproj.io/v1alpha1", "kind": "Rollout", "metadata": metadata, "spec": spec});
         world.apply(rollout).unwrap();
     }
     world.run_for(LATENCY * 2);
@@ -111,7 +112,9 @@ fn an_update_writes_nothing_that_the_next_moment_outdates() {
     let mut world = World::healthy(nginx_canary(json!({"steps": steps})));
     let from = world.history().len();
     world.set_pods(None, PodFate::ReadyAfter(Duration::ZERO)).deploy(2).run_until(healthy).wait(60);
-    let writes = |kind| world.history()[from..].iter().filter(move |it| it.author == Author::Controller && it.key().kind == kind);
+    let writes = |kind| {
+        world.history()[from..].iter().filter(move |it| it.author == Author::Controller && it.key().kind == kind)
+    };
     // One to create the new version and three to grow it; a deadline with the note of its outcome, and one to empty the old.
     assert_eq!(writes(Kind::ReplicaSet).count(), 6);
     for write in writes(Kind::Rollout).skip(1) {

@@ -49,7 +49,8 @@ impl Controller {
     }
 
     pub async fn metric_series(&self) -> usize {
-        let (mut server, mut page) = (TcpStream::connect(("127.0.0.1", self.metrics_port)).await.unwrap(), String::new());
+        let (mut server, mut page) =
+            (TcpStream::connect(("127.0.0.1", self.metrics_port)).await.unwrap(), String::new());
         server.write_all(b"GET /metrics HTTP/1.0\r\n\r\n").await.unwrap();
         server.read_to_string(&mut page).await.unwrap();
         page.split_once("\r\n\r\n").unwrap().1.lines().filter(|line| !line.starts_with('#')).count()

@@ -16,7 +16,12 @@ use tokio::sync::{mpsc, oneshot};
 pub enum Ask {
     Request(Request),
     /// `start` is the index of the first item.
-    Page { kind: Kind, selector: String, start: usize, limit: usize },
+    Page {
+        kind: Kind,
+        selector: String,
+        start: usize,
+        limit: usize,
+    },
     Watch(Kind),
     Event,
 }

@@ -26,9 +26,11 @@ const COUNT: usize = 8;
 async fn start_prometheus(plane: &ControlPlane, log: &Path) -> (Process, String) {
     let (folder, address) = (plane.folder(), format!("127.0.0.1:{}", free_port().unwrap()));
     let config = folder.write("prometheus.yml", json!({"global": {"query_log_file": log}}).to_string()).unwrap();
-    let mut command = Sources::from_environment().unwrap().find(Package::Prometheus).await.unwrap().command("prometheus");
+    let mut command =
+        Sources::from_environment().unwrap().find(Package::Prometheus).await.unwrap().command("prometheus");
     command.arg("--config.file").arg(config).arg("--storage.tsdb.path").arg(folder.join("prometheus"));
-    let process = Process::spawn_local(command.args(["--web.listen-address", &address]), &folder.join("prometheus.log"));
+    let process =
+        Process::spawn_local(command.args(["--web.listen-address", &address]), &folder.join("prometheus.log"));
     (process.unwrap(), format!("http://{address}"))
 }
 

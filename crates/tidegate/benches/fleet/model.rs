@@ -126,7 +126,8 @@ impl Model {
         if start == 0 {
             let (query, (lines, unwatched)) = (LabelQuery::parse(selector).unwrap(), mpsc::unbounded_channel());
             let listed = self.api.all(kind).filter(|object| query.matches(object.labels())).cloned().collect();
-            self.feeds.insert(kind, Feed { query, listed, version: self.api.version(), lines, unwatched: Some(unwatched) });
+            self.feeds
+                .insert(kind, Feed { query, listed, version: self.api.version(), lines, unwatched: Some(unwatched) });
         }
         let Feed { listed, version, .. } = &self.feeds[&kind];
         let items: Vec<&str> = listed.iter().skip(start).take(limit).map(|object| object.text()).collect();

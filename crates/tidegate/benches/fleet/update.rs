@@ -28,7 +28,8 @@ pub async fn run(size: usize) -> Value {
     let controller = model.start_controller().await;
     let empty = controller.kib("RssAnon");
     let probe = create(&mut model, "probe", json!([{"setWeight": 20}, {"pause": {}}]));
-    let fleet: Vec<Key> = (0..size).map(|n| create(&mut model, &format!("app-{n}"), two_weights_and_pauses())).collect();
+    let fleet: Vec<Key> =
+        (0..size).map(|n| create(&mut model, &format!("app-{n}"), two_weights_and_pauses())).collect();
     model.serve_until(|model| model.healthy.len() > size).await;
     deploy(&mut model, &probe, 2);
     model.serve_until(|model| probe_has_weight(model, "20")).await;

@@ -107,7 +107,7 @@ fn is_delay_over(
             // It may date from the version's time as stable, and an abort is owed a whole delay of its own.
             let whole = scene.status.aborted_at.map(|aborted_at| aborted_at.plus_seconds(delay.into()));
             let later = whole.filter(|whole| *whole > deadline);
-            plan.act_all(later.and_then(|later| set_deadline(version, Some(&later.to_string()))));
+            plan.act_all(later.and_then(|later| set_deadline(scene, version, Some(&later.to_string()))));
             plan.barrier()?;
             deadline.max(whole.unwrap_or(scene.view.now.plus_seconds(delay.into())))
         }

@@ -100,7 +100,9 @@ impl Metrics {
     pub fn request_counter(&self) -> impl Fn(&Method, &ApiPath, u16) + use<> {
         let metrics = self.clone();
         move |method, path, status| {
-            requests::labels(method, path, status).into_iter().for_each(|labels| metrics.lock().requests.count(&labels));
+            requests::labels(method, path, status)
+                .into_iter()
+                .for_each(|labels| metrics.lock().requests.count(&labels));
         }
     }
 
