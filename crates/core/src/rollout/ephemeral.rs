@@ -56,7 +56,7 @@ pub fn update_templates(plan: &mut Plan<'_>, scene: &Scene<'_>, course: &Course<
         {
             let entries: Labels =
                 serde_json::from_value(live["spec"]["template"]["metadata"][map].clone()).unwrap_or_default();
-            for key in old.keys().filter(|key| !new.contains_key(*key)).chain(new.keys()) {
+            for key in old.keys().filter(|key| !new.contains_key(key)).chain(new.keys()) {
                 let value =
                     new.get(key).map(String::as_str).or_else(|| original.as_ref()?["metadata"][map][key].as_str());
                 patch.set_entry(&format!("/spec/template/metadata/{map}"), &entries, key, value);

@@ -29,7 +29,7 @@ fn crowd(world: &mut World, namespace: &str) {
         let metadata = json!({"name": labels["app"], "namespace": namespace});
         let rollout =
             json!({"apiVersion": "argoproj.io/v1alpha1", "kind": "Rollout", "metadata": metadata, "spec": spec});
-        world.apply(rollout).unwrap();
+        assert!(world.apply(rollout).is_ok());
     }
     world.run_for(LATENCY * 2);
 }

@@ -143,5 +143,5 @@ fn a_step_copies_the_replica_sets_pods_and_a_weight_asks_for_a_service() {
         (1, false, 2, true)
     );
     assert_eq!(&old.selector.as_ref().unwrap().match_labels, old.template.labels());
-    assert_eq!(old.template.labels()["role"], "baseline");
+    assert_eq!(old.template.labels().get("role").unwrap(), "baseline");
 }

@@ -58,7 +58,7 @@ impl Member<'_> {
     /// A label that it requires and that these pods lack.
     pub fn mismatch(&self, pod_labels: &Labels) -> Option<&str> {
         let mut required = self.selector.as_deref()?.iter().filter(|(key, _)| *key != names::HASH_LABEL);
-        required.find(|(key, value)| pod_labels.get(*key) != Some(value)).map(|(key, _)| key.as_str())
+        required.find(|(key, value)| pod_labels.get(key) != Some(value)).map(|(key, _)| key.as_str())
     }
 
     /// Whether its whole selector matches the pods of this version.
