@@ -8,6 +8,7 @@ use http::header::{ACCEPT, CONTENT_TYPE, RETRY_AFTER, USER_AGENT};
 use http::{Method, Request};
 use http_body_util::BodyExt;
 use kube::client::Body;
+use serde::Serialize;
 use serde_json::Value;
 use tidegate_core::step::Failure;
 use tidegate_engine::io::failure_from_body;
@@ -72,12 +73,12 @@ impl Client {
         self.send(Method::GET, path, JSON, String::new()).await
     }
 
-    pub async fn create(&self, collection: &ApiPath, object: &Value) -> Result<String, Failure> {
-        self.send(Method::POST, collection, JSON, object.to_string()).await
+    pub async fn create(&self, collection: &ApiPath, object: &impl Serialize) -> Result<String, Failure> {
+        self.send(Method::POST, collection, JSON, json_text(object)?).await
     }
 
     pub async fn merge_patch(&self, path: &ApiPath, patch: &Value) -> Result<String, Failure> {
-        self.send(Method::PATCH, path, MERGE_PATCH, patch.to_string()).await
+        self.send(Method::PATCH, path, MERGE_PATCH, json_text(patch)?).await
     }
 
     /// A GET whose body the caller reads as it arrives.
@@ -144,6 +145,10 @@ impl Client {
         }
         Failure::new(0, format!("no answer from the API server at {}: {cause}", self.server))
     }
+}
+
+pub(crate) fn json_text(body: &impl Serialize) -> Result<String, Failure> {
+    serde_json::to_string(body).map_err(|error| Failure::new(400, format!("cannot form the request: {error}")))
 }
 
 /// Checking is many times faster than converting with losses.

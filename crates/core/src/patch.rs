@@ -1,6 +1,9 @@
 //! The two kinds of write: a JSON patch that tests what it relies on, and a merge patch that must win no race.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
+use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 use tidegate_api::kind::Kind;
 use tidegate_api::meta::{Labels, Meta};
@@ -23,10 +26,7 @@ pub fn escape(key: &str) -> String {
 
 impl<'a> Patch<'a> {
     pub fn of(kind: Kind, metadata: &'a Meta) -> Self {
-        let mut patch =
-            Self { kind, metadata, operations: Vec::new(), created_maps: Vec::new(), changes_something: false };
-        patch.test("/metadata/uid", &metadata.uid);
-        patch
+        Self { kind, metadata, operations: Vec::new(), created_maps: Vec::new(), changes_something: false }
     }
 
     pub fn test(&mut self, path: &str, value: impl Serialize) -> &mut Self {
@@ -93,9 +93,13 @@ impl<'a> Patch<'a> {
     }
 
     /// `None` if it would change nothing.
-    pub fn into_step(self, reason: impl Into<String>) -> Option<Step> {
-        let verb = Verb::JsonPatch(Value::Array(self.operations));
-        self.changes_something.then(|| Step::new(self.metadata.key(self.kind), verb, reason))
+    pub fn into_step(mut self, reason: impl Into<String>) -> Option<Step> {
+        if !self.changes_something {
+            return None;
+        }
+        self.test("/metadata/uid", &self.metadata.uid);
+        self.operations.rotate_right(1);
+        Some(Step::new(self.metadata.key(self.kind), Verb::JsonPatch(Value::Array(self.operations)), reason))
     }
 }
 
@@ -104,13 +108,26 @@ pub fn status_step<S: Serialize + PartialEq>(kind: Kind, metadata: &Meta, old: &
     if old == new {
         return None;
     }
-    let changes = merge_patch(&json!(old), json!(new))?;
-    let body = json!({"metadata": {"resourceVersion": metadata.resource_version}, "status": changes});
+    let (old, new) = differing_members(old, new).unwrap_or_else(|_| (json!(old), json!(new)));
+    let mut body = json!({"metadata": {"resourceVersion": metadata.resource_version}});
+    body["status"] = merge_patch(&old, new)?;
     // Only Rollouts have a status subresource.
     let verb = if kind == Kind::Rollout { Verb::PatchStatus(body) } else { Verb::MergePatch(body) };
     let key = metadata.key(kind);
     let reason = format!("write the status of {key}");
     Some(Step::new(key, verb, reason))
+}
+
+/// As much of two structs as their merge patch depends on. Comparing text costs far less than building both trees.
+fn differing_members<S: Serialize>(old: &S, new: &S) -> Result<(Value, Value), serde_json::Error> {
+    type Members<'a> = BTreeMap<&'a str, &'a RawValue>;
+    let (old, new) = (serde_json::to_string(old)?, serde_json::to_string(new)?);
+    let (old, new): (Members, Members) = (serde_json::from_str(&old)?, serde_json::from_str(&new)?);
+    let only_in = |these: &Members, those: &Members| {
+        let differing = these.iter().filter(|(name, text)| those.get(*name).map(|it| it.get()) != Some(text.get()));
+        differing.map(|(name, text)| Ok((*name, serde_json::from_str::<Value>(text.get())?))).collect::<Result<_, _>>()
+    };
+    Ok((only_in(&old, &new)?, only_in(&new, &old)?))
 }
 
 /// The RFC 7386 patch that turns `old` into `new`, if they differ.

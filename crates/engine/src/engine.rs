@@ -173,6 +173,11 @@ impl Engine {
         self.queue.is_empty() && self.passes.is_empty()
     }
 
+    /// After `poll`: whether objects wait for a place.
+    pub fn has_backlog(&self) -> bool {
+        !self.queue.is_empty() && !self.passes.is_empty()
+    }
+
     /// A process that takes part in no election leads at once.
     pub fn is_leader(&self) -> bool {
         self.life != Life::Stopped && self.candidate.as_ref().is_none_or(Candidate::is_leader)
@@ -266,7 +271,7 @@ impl Engine {
         let mut effects =
             Effects { store: &mut self.store, instance_id: &self.settings.instance_id, out: &mut self.out };
         match result {
-            Ok(body) => overlay(key.kind, &body, &mut effects),
+            Ok(body) => overlay(&key, &body, &mut effects),
             Err(failure) if failure.is_not_found() => {}
             Err(failure) => {
                 let message = format!("cannot annotate it: {failure}");

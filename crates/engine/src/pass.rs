@@ -5,12 +5,13 @@ use std::time::Duration;
 
 use serde_json::Value;
 use tidegate_api::kind::{Key, Kind};
+use tidegate_api::object::Object;
 use tidegate_core::plan::{Decision, Finish};
 use tidegate_core::step::{Failure, Request, Step, Verb};
 use tidegate_core::view::Performed;
 
 use crate::io::{Log, Output};
-use crate::store::{Decoded, Store};
+use crate::store::Store;
 use crate::watches::Scope;
 
 /// Far more than any decision needs. It ends a fight with a webhook or with another writer.
@@ -190,7 +191,7 @@ impl Pass {
         match &request.verb {
             Verb::Get | Verb::List { .. } | Verb::Evict { .. } => {}
             Verb::Delete { uid } => effects.store.bury(&request.key, uid),
-            _ => overlay(request.key.kind, body, effects),
+            _ => overlay(&request.key, body, effects),
         }
         if !request.is_read() && !matches!(request.verb, Verb::PatchStatus(_)) {
             effects.out.push_back(self.log(false, reason.clone()));
@@ -231,7 +232,7 @@ impl Pass {
         effects: &mut Effects<'_>,
     ) {
         match result {
-            Ok(body) => overlay(key.kind, &body, effects),
+            Ok(body) => overlay(key, &body, effects),
             Err(failure) if failure.is_not_found() => before.iter().for_each(|(uid, _)| effects.store.bury(key, uid)),
             Err(failure) if is_doubt && (failure.may_have_applied() || failure.code == 429) => {
                 // These may live in another cluster, whose outage must not stop a retreat in this one.
@@ -268,9 +269,9 @@ impl Pass {
     }
 }
 
-pub fn overlay(kind: Kind, body: &str, effects: &mut Effects<'_>) {
-    if let Ok(Decoded::New(object)) = effects.store.decode(kind, body) {
-        let is_in_scope = Scope::of(kind, effects.instance_id).includes(&object);
+pub fn overlay(key: &Key, body: &str, effects: &mut Effects<'_>) {
+    if let Ok(object) = Object::decode_after(key.kind, body, effects.store.get(key)) {
+        let is_in_scope = Scope::of(key.kind, effects.instance_id).includes(&object);
         effects.store.overlay(object, is_in_scope);
     }
 }

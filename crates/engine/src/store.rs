@@ -90,7 +90,7 @@ impl Store {
         self.objects.get(key)
     }
 
-    /// Each of our writes comes back twice, in its response and on the watch. Only the first is decoded.
+    /// Each of our writes comes back on the watch, which is not decoded if its response has been.
     pub fn decode(&self, kind: Kind, json: &str) -> Result<Decoded, serde_json::Error> {
         #[derive(Deserialize)]
         struct Envelope {

@@ -18,6 +18,10 @@ use std::process::ExitCode;
 
 use tokio::runtime::{Builder, Runtime};
 
+/// Allocating is a fifth of the controller's work under glibc's allocator, and musl's is slower still.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let command = commands::parse();
     let outcome = match runtime_for(&command) {
@@ -40,8 +44,7 @@ fn main() -> ExitCode {
 
 fn runtime_for(command: &cli::Command) -> std::io::Result<Runtime> {
     match command {
-        // Handing a request to another thread costs more than sending it.
-        cli::Command::Controller(_) => Builder::new_current_thread().enable_all().build(),
+        cli::Command::Controller(_) => tidegate_cluster::runtime(),
         // Few threads, whatever the size of the node: each one costs a malloc arena.
         _ => Builder::new_multi_thread().worker_threads(2).enable_all().build(),
     }

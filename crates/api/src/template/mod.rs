@@ -53,7 +53,8 @@ impl PodTemplate {
 
     /// What `to_value` leaves out, each with its path inside the template.
     pub fn unusable(&self) -> Vec<crate::validation::FieldError> {
-        remove_unusable(&mut self.as_written())
+        // The warnings include these, and are known already.
+        if self.findings().warnings.is_empty() { Vec::new() } else { remove_unusable(&mut self.as_written()) }
     }
 
     pub fn as_written(&self) -> Value {

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::json;
 use tidegate_api::kind::Key;
 use tidegate_api::names::FIELD_MANAGER;
 use tidegate_api::time::Time;
@@ -21,6 +22,8 @@ use crate::path::ApiPath;
 /// Each object belongs to one lane, which sends one event at a time.
 const LANES: u64 = 4;
 const QUEUE_PER_LANE: usize = 2048;
+/// More than one pass records.
+const BACKLOG: usize = 8;
 /// With more than this in a lane, updates slow down so that none is dropped.
 const CONGESTED: usize = 512;
 /// How many distinct events a lane remembers, to count a repeat instead of creating another.
@@ -69,9 +72,16 @@ impl Recorder {
         Self { lanes, tasks, hasher: RandomState::new(), last_stamp: 0, is_overflowing: false, is_failing }
     }
 
+    pub fn has_backlog(&self) -> bool {
+        self.longest_queue() > BACKLOG
+    }
+
     pub fn is_congested(&self) -> bool {
-        self.lanes.iter().any(|lane| QUEUE_PER_LANE - lane.capacity() > CONGESTED)
-            && !self.is_failing.load(Ordering::Relaxed)
+        self.longest_queue() > CONGESTED && !self.is_failing.load(Ordering::Relaxed)
+    }
+
+    fn longest_queue(&self) -> usize {
+        self.lanes.iter().map(|lane| QUEUE_PER_LANE - lane.capacity()).max().unwrap_or(0)
     }
 
     /// Never waits: an event is dropped if its queue is full.
@@ -156,27 +166,57 @@ async fn write(client: &Client, occurrence: &Occurrence, series: Series) -> Resu
     client.create(&events, &body(&name, occurrence, series)).await.map(drop)
 }
 
-fn body(name: &str, Occurrence { object, uid, event, stamp, .. }: &Occurrence, series: Series) -> Value {
-    json!({
-        "apiVersion": "v1",
-        "kind": "Event",
-        "metadata": {"name": name, "namespace": object.namespace},
-        "involvedObject": {
-            "apiVersion": object.kind.resource().api_version(),
-            "kind": object.kind.name(),
-            "namespace": object.namespace,
-            "name": object.name,
-            "uid": uid,
-        },
-        "type": if event.is_warning { "Warning" } else { "Normal" },
-        "reason": event.reason,
-        "message": event.message,
-        "source": {"component": FIELD_MANAGER},
-        "reportingComponent": FIELD_MANAGER,
-        "firstTimestamp": time_of(series.first_stamp),
-        "lastTimestamp": time_of(*stamp),
-        "count": series.count,
-    })
+/// Structs, since building a tree of JSON takes as long as sending it.
+fn body<'a>(name: &'a str, occurrence: &'a Occurrence, series: Series) -> impl Serialize {
+    #[derive(Serialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Reference<'a> {
+        api_version: String,
+        kind: &'a str,
+        namespace: &'a str,
+        name: &'a str,
+        uid: &'a str,
+    }
+    #[derive(Serialize)]
+    struct Metadata<'a> {
+        name: &'a str,
+    }
+    #[derive(Serialize)]
+    struct Source {
+        component: &'static str,
+    }
+    #[derive(Serialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Wire<'a> {
+        api_version: &'a str,
+        kind: &'a str,
+        metadata: Metadata<'a>,
+        involved_object: Reference<'a>,
+        r#type: &'a str,
+        reason: &'a str,
+        message: &'a str,
+        source: Source,
+        reporting_component: &'a str,
+        first_timestamp: Time,
+        last_timestamp: Time,
+        count: u32,
+    }
+    let Occurrence { object: Key { kind, namespace, name: subject }, uid, event, stamp, .. } = occurrence;
+    let api_version = kind.resource().api_version();
+    Wire {
+        api_version: "v1",
+        kind: "Event",
+        metadata: Metadata { name },
+        involved_object: Reference { api_version, kind: kind.name(), namespace, name: subject, uid },
+        r#type: if event.is_warning { "Warning" } else { "Normal" },
+        reason: &event.reason,
+        message: &event.message,
+        source: Source { component: FIELD_MANAGER },
+        reporting_component: FIELD_MANAGER,
+        first_timestamp: time_of(series.first_stamp),
+        last_timestamp: time_of(*stamp),
+        count: series.count,
+    }
 }
 
 fn time_of(stamp: u64) -> Time {

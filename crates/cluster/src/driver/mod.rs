@@ -1,5 +1,6 @@
 //! The engine's side of the world: one task feeds it inputs and carries out what it asks for.
 
+mod batching;
 mod calls;
 mod clock;
 mod dry_run;
@@ -28,6 +29,8 @@ use tidegate_engine::{Config, Engine};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 
+use self::batching::Batching;
+pub use self::batching::runtime;
 use self::calls::Calls;
 use self::clock::Clock;
 pub use self::dry_run::{DryRun, Write};
@@ -95,7 +98,9 @@ pub struct Driver {
     has_synced: bool,
     watches: Watches,
     requests: Requests,
-    responses: JoinSet<Input>,
+    /// Each with how long it took.
+    responses: JoinSet<(Input, Duration)>,
+    batching: Batching,
     calls: Calls,
     recorder: Recorder,
     journal: Journal,
@@ -123,6 +128,7 @@ impl Driver {
             clock: Clock::start(),
             has_synced: false,
             responses: JoinSet::new(),
+            batching: Batching::default(),
             calls: Calls::new(answer),
             recorder,
             journal: Journal::default(),
@@ -163,6 +169,7 @@ impl Driver {
             if has_resigned? {
                 return Ok(true);
             }
+            self.batching.apply(self.engine.has_backlog() || self.recorder.has_backlog());
             if !self.has_synced && self.engine.is_synced() {
                 self.has_synced = true;
                 tracing::info!("caches are in sync");
@@ -178,7 +185,7 @@ impl Driver {
     async fn take_inputs(&mut self) {
         let sleep = self.engine.next_tick(self.clock.now()).map_or(LONGEST_SLEEP, |tick| tick.min(LONGEST_SLEEP));
         let first = tokio::select! {
-            Some(response) = self.responses.join_next() => response.ok(),
+            Some(response) = self.responses.join_next() => self.timed(response.ok()),
             Some(reply) = self.calls.next() => Some(reply),
             input = self.watches.next(&self.engine) => input,
             Some(inspect) = self.inspections.recv() => {
@@ -189,13 +196,20 @@ impl Driver {
         };
         self.take(first);
         while let Some(response) = self.responses.try_join_next() {
-            self.take(response.ok());
+            let input = self.timed(response.ok());
+            self.take(input);
         }
         for _ in 0..self.watches.ready() {
             let input = self.watches.next_ready(&self.engine);
             self.take(input);
         }
         self.take(Some(Input::Congested(self.recorder.is_congested())));
+    }
+
+    fn timed(&mut self, response: Option<(Input, Duration)>) -> Option<Input> {
+        let (input, latency) = response?;
+        self.batching.answered_after(latency);
+        Some(input)
     }
 
     fn take(&mut self, input: Option<Input>) {
@@ -215,7 +229,9 @@ impl Driver {
                     let deadline = self.engine.send_deadline().and_then(|steady| self.clock.instant(steady));
                     let response = AssertUnwindSafe(self.requests.send(request, deadline)).catch_unwind();
                     let panicked = |_| Err(Failure::new(0, "the request failed with an internal error"));
-                    self.responses.spawn(async move { Input::Response(id, response.await.unwrap_or_else(panicked)) });
+                    self.responses.spawn(async move {
+                        (Input::Response(id, response.await.unwrap_or_else(panicked)), began.elapsed())
+                    });
                 }
                 Output::StartCall(id, query) => self.calls.start(id, query),
                 Output::CancelCall(id) => self.calls.cancel(id),

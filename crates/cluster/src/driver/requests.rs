@@ -12,7 +12,7 @@ use tokio::time::Instant;
 
 use super::locator::{Location, Locator};
 use super::pace::{Pace, RateLimit};
-use crate::client::{JSON, JSON_PATCH, MERGE_PATCH};
+use crate::client::{JSON, JSON_PATCH, MERGE_PATCH, json_text};
 use crate::path::ApiPath;
 
 /// For discovery and the request together.
@@ -60,7 +60,7 @@ async fn send(locator: &Locator, request: Request, deadline: Option<Instant>) ->
         return Err(Failure::new(429, "it waited so long that the Lease may be another's by now"));
     }
     let (method, path, content_type, body) = encode(&location, request);
-    let body = body.map(|body| body.to_string()).unwrap_or_default();
+    let body = body.as_ref().map(json_text).transpose()?.unwrap_or_default();
     let result = location.client.send(method.clone(), &path, content_type, body).await;
     let code = result.as_ref().err().map(|failure| failure.code);
     tracing::debug!(failure = code, "{method} {path}");

@@ -97,11 +97,19 @@ struct Position {
     r#continue: String,
 }
 
-#[derive(Deserialize)]
-struct Line<'a> {
-    r#type: &'a str,
-    #[serde(borrow)]
-    object: &'a RawValue,
+/// The type and the object of a watch's line.
+fn split(line: &str) -> Result<(&str, &str), serde_json::Error> {
+    #[derive(Deserialize)]
+    struct Line<'a> {
+        r#type: &'a str,
+        #[serde(borrow)]
+        object: &'a RawValue,
+    }
+    // Nearly every line is spelt like this, and its object is read later anyway.
+    if let Some(object) = line.strip_prefix(r#"{"type":"MODIFIED","object":"#).and_then(|rest| rest.strip_suffix('}')) {
+        return Ok(("MODIFIED", object));
+    }
+    serde_json::from_str(line).map(|line: Line| (line.r#type, line.object.get()))
 }
 
 impl Follower {
@@ -191,9 +199,8 @@ impl Follower {
         if line.trim().is_empty() {
             return Ok(());
         }
-        let line: Line = serde_json::from_str(line).map_err(unreadable)?;
-        let object = line.object.get();
-        match line.r#type {
+        let (type_, object) = split(line).map_err(unreadable)?;
+        match type_ {
             "ADDED" | "MODIFIED" => self.ready.push_back(WatchEvent::Changed(object.to_owned())),
             "DELETED" => self.ready.push_back(WatchEvent::Deleted(object.to_owned())),
             "ERROR" => return Err(failure_of_status(object)),

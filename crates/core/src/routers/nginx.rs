@@ -94,7 +94,7 @@ impl<'a> Nginx<'a> {
                 path.put(&["backend", "service", "name"], canary_service);
             }
         }
-        let mut spec = json!({"rules": rules});
+        let mut spec = Value::from_iter([("rules", rules)]);
         for field in ["tls", "ingressClassName"] {
             spec.put_or_unset(&[field], stable.spec().get(field).cloned());
         }
@@ -112,12 +112,16 @@ impl<'a> Nginx<'a> {
             return Some(step.with_event(Event::normal("CreatingCanaryIngress", message)));
         };
         let steering = format!("{}/canary-", prefix(self.config));
+        let present = &canary.metadata.annotations;
+        // Other controllers' annotations stay. One that steers traffic and has left the spec does not.
+        let stale = || present.keys().filter(|key| key.starts_with(&steering) && !annotations.contains_key(key));
+        let missing = || annotations.iter().filter(|(key, value)| present.get(key) != Some(value));
+        if stale().count() + missing().count() == 0 && spec.as_ref().is_none_or(|spec| spec == canary.spec()) {
+            return None;
+        }
         let step = canary.edit("set the weight of", |json| {
-            // Other controllers' annotations stay. One that steers traffic and has left the spec does not.
-            for key in canary.metadata.annotations.keys().filter(|key| key.starts_with(&steering)) {
-                json.annotate(key, None);
-            }
-            annotations.iter().for_each(|(key, value)| json.annotate(key, Some(value)));
+            stale().for_each(|key| json.annotate(key, None));
+            missing().for_each(|(key, value)| json.annotate(key, Some(value)));
             if let Some(spec) = spec {
                 json.put(&["spec"], spec);
             }

@@ -174,14 +174,17 @@ fn aim_member(
 }
 
 fn select(scene: &Scene<'_>, service: &Service, hash: &str) -> Option<Step> {
-    let name = &service.metadata.name;
+    let (name, manager) = (&service.metadata.name, scene.rollout.metadata.name.as_str());
+    if service.hash() == Some(hash) && service.metadata.annotation(names::MANAGED_BY) == Some(manager) {
+        return None;
+    }
     let mut patch = Patch::of(Kind::Service, &service.metadata);
     if !service.selector.is_empty() {
         // The whole selector was judged, so the whole selector must still hold.
         patch.test("/spec/selector", &service.selector);
     }
     patch.set_entry("/spec/selector", &service.selector, names::HASH_LABEL, Some(hash));
-    patch.annotate(names::MANAGED_BY, Some(&scene.rollout.metadata.name));
+    patch.annotate(names::MANAGED_BY, Some(manager));
     let step = patch.into_step(format!("point Service/{name} at {hash}"))?;
     let before = service.hash().unwrap_or_default();
     let message = format!("Switched selector for service '{name}' from '{before}' to '{hash}'");
