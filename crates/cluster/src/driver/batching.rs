@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use tokio::runtime::{Builder, Runtime};
 
-const LONGEST_NAP: Duration = Duration::from_millis(10);
+const LONGEST_NAP: Duration = Duration::from_millis(30);
 
 thread_local! {
     static NAP: Cell<Duration> = const { Cell::new(Duration::ZERO) };
@@ -36,8 +36,36 @@ impl Batching {
 
     /// Shorter than a request, so that a fast server is kept busy.
     fn nap(&self, has_backlog: bool) -> Duration {
-        static CAP: std::sync::LazyLock<u64> =
-            std::sync::LazyLock::new(|| std::env::var("NAP").map_or(10, |it| it.parse().unwrap()));
-        if has_backlog { (self.latency / 2).min(Duration::from_millis(*CAP)) } else { Duration::ZERO }
+        if has_backlog { (self.latency / 2).min(LONGEST_NAP) } else { Duration::ZERO }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn after(latencies_ms: impl IntoIterator<Item = u64>) -> Batching {
+        let mut batching = Batching::default();
+        for latency in latencies_ms {
+            batching.answered_after(Duration::from_millis(latency));
+        }
+        batching
+    }
+
+    #[test]
+    fn a_controller_with_nothing_queued_reacts_at_once() {
+        assert_eq!(after([500; 100]).nap(false), Duration::ZERO);
+    }
+
+    #[test]
+    fn a_nap_is_half_a_request_up_to_a_limit() {
+        assert_eq!(after([9; 100]).nap(true).as_millis(), 4);
+        assert_eq!(after([5_000; 100]).nap(true), LONGEST_NAP);
+    }
+
+    #[test]
+    fn a_request_that_hung_is_soon_forgotten() {
+        let latencies = [60_000].into_iter().chain([1; 24]);
+        assert!(after(latencies).nap(true) < Duration::from_millis(2));
     }
 }
