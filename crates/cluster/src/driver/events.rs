@@ -19,15 +19,16 @@ use crate::backoff::Backoff;
 use crate::client::Client;
 use crate::path::ApiPath;
 
-/// Each object belongs to one lane, which sends one event at a time.
-const LANES: u64 = 4;
-const QUEUE_PER_LANE: usize = 2048;
+/// Each object belongs to one lane, which sends one event at a time. An update has more Events than other requests, so
+/// with fewer lanes than passes under way, the Events would set the pace.
+const LANES: u64 = 16;
+const QUEUE_PER_LANE: usize = 1024;
 /// More than one pass records.
 const BACKLOG: usize = 8;
 /// With more than this in a lane, updates slow down so that none is dropped.
-const CONGESTED: usize = 512;
+const CONGESTED: usize = 128;
 /// How many distinct events a lane remembers, to count a repeat instead of creating another.
-const REMEMBERED: usize = 512;
+const REMEMBERED: usize = 128;
 const ATTEMPTS: u32 = 6;
 const LONGEST_MESSAGE: usize = 1024;
 /// Leaves room for the suffix within the 253 characters of a name.
