@@ -58,6 +58,8 @@ pub struct Engine {
     store: Store,
     interest: Interest,
     queue: Queue,
+    /// Queued by their timers, so most only have a measurement to start.
+    due_runs: VecDeque<Key>,
     timers: Timers,
     places: Places,
     calls: Calls,
@@ -84,6 +86,7 @@ impl Engine {
             remit,
             interest: Interest::default(),
             queue: Queue::default(),
+            due_runs: VecDeque::new(),
             timers: Timers::default(),
             places: Places::default(),
             calls: Calls::default(),
@@ -150,7 +153,7 @@ impl Engine {
             self.out.shrink_to(USUAL_OUTPUTS);
         }
         while self.out.is_empty() && self.may_act() {
-            let key = self.resumable.pop_front().or_else(|| self.start_pass())?;
+            let key = self.resumable.pop_front().or_else(|| self.start_pass(now.wall))?;
             self.drive(key, now);
         }
         self.out.pop_front()
@@ -336,6 +339,9 @@ impl Engine {
         while let Some((due, key)) = self.timers.pop_due_by(due_by) {
             self.report(&key, Activity::Due(due));
             self.wake(&key, None);
+            if key.kind == Kind::AnalysisRun {
+                self.due_runs.push_back(key);
+            }
         }
     }
 
@@ -407,17 +413,39 @@ impl Engine {
         self.store.get(key).is_some_and(|object| tidegate_core::is_retreating(object, |key| self.store.get(key)))
     }
 
-    fn start_pass(&mut self) -> Option<Key> {
+    fn start_pass(&mut self, now: Time) -> Option<Key> {
+        let key = self.next_with_a_place().or_else(|| self.next_that_needs_no_place(now))?;
+        self.passes.insert(key.clone(), Pass::new(key.clone(), self.doubts.remove(&key).unwrap_or_default()));
+        self.report(&key, Activity::Started);
+        Some(key)
+    }
+
+    fn next_with_a_place(&mut self) -> Option<Key> {
         let (queue, places, passes) = (&mut self.queue, &self.places, &self.passes);
         let fits_line = |kind, namespace: &str| Places::fits_line(passes.keys(), kind, namespace);
         let mut waiting = std::iter::from_fn(|| {
             let retreat = places.fits_retreat(passes.len()).then(|| queue.pop_urgent())?;
             retreat.or_else(|| places.fits_ordinary(passes.len()).then(|| queue.pop_ordinary(fits_line))?)
         });
-        let key = waiting.find(|key| self.remit.is_synced(&self.store, &key.namespace))?;
-        self.passes.insert(key.clone(), Pass::new(key.clone(), self.doubts.remove(&key).unwrap_or_default()));
-        self.report(&key, Activity::Started);
-        Some(key)
+        waiting.find(|key| self.remit.is_synced(&self.store, &key.namespace))
+    }
+
+    /// Places bound requests, and starting a measurement takes none, so a busy API server does not make it late.
+    fn next_that_needs_no_place(&mut self, now: Time) -> Option<Key> {
+        loop {
+            let key = self.due_runs.pop_front()?;
+            if self.queue.contains(&key) && self.sends_nothing(&key, now) {
+                self.queue.remove(&key);
+                return Some(key);
+            }
+        }
+    }
+
+    fn sends_nothing(&self, key: &Key, now: Time) -> bool {
+        let decide = AssertUnwindSafe(|| self.view(key, now, |view| tidegate_core::decide(key, view)));
+        self.remit.is_synced(&self.store, &key.namespace)
+            && !self.doubts.contains_key(key)
+            && matches!(catch_unwind(decide), Ok(Decision::Finish(Finish { last: None, .. })))
     }
 
     /// Takes a pass as far as its next request, or its end.

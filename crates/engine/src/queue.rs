@@ -57,6 +57,14 @@ impl Queue {
         }
     }
 
+    pub fn contains(&self, key: &Key) -> bool {
+        self.waiting.contains_key(key)
+    }
+
+    pub fn remove(&mut self, key: &Key) {
+        self.waiting.remove(key);
+    }
+
     pub fn is_empty(&self) -> bool {
         self.waiting.is_empty()
     }

@@ -1,5 +1,7 @@
 //! What an update costs the API server, and who waits when it cannot keep up.
 
+use std::cell::Cell;
+use std::rc::Rc;
 use std::time::Duration;
 
 use serde_json::json;
@@ -68,6 +70,26 @@ fn a_crowded_namespace_holds_up_no_other() {
     assert!(world.scale(6).run_within(Duration::from_secs(1), |world| world.size_of(1) == 6));
     let last = world.api().get(&Key::new(Kind::Rollout, "crowded", "other-249")).unwrap();
     assert!(last.json["status"].is_null());
+}
+
+#[test]
+fn a_measurement_starts_on_time_while_every_place_is_taken() {
+    let (mut world, started) = (at_half_weight(json!({})), Rc::new(Cell::new(0)));
+    let (counter, mut measure) = (started.clone(), world.measure);
+    world.measure = Box::new(move |metric| {
+        counter.set(counter.get() + 1);
+        measure(metric)
+    });
+    let metric = json!({"name": "web", "interval": "5s", "count": 2, "provider": {"web": {"url": "http://a.test"}}});
+    let (metadata, spec) = (json!({"name": "run"}), json!({"metrics": [metric]}));
+    let run = json!({"apiVersion": "argoproj.io/v1alpha1", "kind": "AnalysisRun", "metadata": metadata, "spec": spec});
+    assert!(world.apply(run).is_ok());
+    world.wait(1);
+    crowd(&mut world, "one");
+    crowd(&mut world, "another");
+    world.faults.latency = Duration::from_secs(10);
+    assert_eq!(started.get(), 1);
+    assert!(world.run_within(Duration::from_secs(5), |_| started.get() == 2));
 }
 
 #[test]
