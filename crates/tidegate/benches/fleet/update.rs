@@ -9,8 +9,19 @@ use crate::controller::rounded;
 use crate::model::{Model, NAMESPACE};
 use crate::objects::{routed_canary, template, two_weights_and_pauses};
 
-fn create(model: &mut Model, app: &str, steps: Value) -> Key {
+/// Creates an application, and returns its Rollout.
+type Create = fn(&mut Model, &str, Value) -> Key;
+
+pub fn routed(model: &mut Model, app: &str, steps: Value) -> Key {
     let [.., rollout] = routed_canary(app, steps).map(|object| model.create(object));
+    rollout
+}
+
+pub fn unrouted(model: &mut Model, app: &str, steps: Value) -> Key {
+    let [stable, canary, _ingress, mut rollout] = routed_canary(app, steps);
+    let strategy = rollout["spec"]["strategy"]["canary"].as_object_mut().unwrap();
+    strategy.retain(|field, _| !matches!(field.as_str(), "trafficRouting" | "scaleDownDelaySeconds"));
+    let [.., rollout] = [stable, canary, rollout].map(|object| model.create(object));
     rollout
 }
 
@@ -23,11 +34,11 @@ fn probe_has_weight(model: &Model, weight: &str) -> bool {
     ingress.is_some_and(|it| it.json["metadata"]["annotations"]["nginx.ingress.kubernetes.io/canary-weight"] == weight)
 }
 
-pub async fn run(size: usize) -> Value {
+pub async fn run(size: usize, create: Create) -> Value {
     let mut model = Model::start().await;
     let controller = model.start_controller().await;
     let empty = controller.kib("RssAnon");
-    let probe = create(&mut model, "probe", json!([{"setWeight": 20}, {"pause": {}}]));
+    let probe = routed(&mut model, "probe", json!([{"setWeight": 20}, {"pause": {}}]));
     let fleet: Vec<Key> =
         (0..size).map(|n| create(&mut model, &format!("app-{n}"), two_weights_and_pauses())).collect();
     model.serve_until(|model| model.healthy.len() > size).await;
