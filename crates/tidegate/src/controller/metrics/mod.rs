@@ -182,7 +182,8 @@ impl Counts {
 
     fn sweep(&mut self, exists: impl Fn(&Key) -> bool) {
         self.tallies.retain(|key, tally| !(std::mem::replace(&mut tally.is_missed, !exists(key)) && tally.is_missed));
-        self.requests.sweep(exists, &self.tallies.keys().map(|key| key.namespace.as_str()).collect());
+        let is_kept = |key: &Key| exists(key) || self.tallies.contains_key(key);
+        self.requests.sweep(is_kept, &self.tallies.keys().map(|key| key.namespace.as_str()).collect());
     }
 
     /// Returns when the process started.
