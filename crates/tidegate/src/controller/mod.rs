@@ -4,6 +4,7 @@ mod duty;
 pub mod endpoints;
 mod idle_flags;
 pub mod logging;
+mod memory;
 mod metrics;
 mod notifications;
 mod options;
@@ -42,6 +43,7 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
         lookout.observe(engine, observation);
     });
     tokio::spawn(metrics.clone().sweep_forever(driver.inspector()));
+    tokio::spawn(memory::release_forever());
     endpoints::serve_metrics(options.metrics_port, driver.inspector(), metrics)?;
     endpoints::serve_health(options.healthz_port, driver.inspector())?;
     let version = env!("CARGO_PKG_VERSION");
