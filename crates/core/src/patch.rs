@@ -182,7 +182,12 @@ mod tests {
         let metadata = Meta { resource_version: "7".into(), annotations, ..Meta::default() };
         let mut patch = Patch::of(Kind::ReplicaSet, &metadata);
         patch.annotate("cause", None);
-        assert_eq!(patch.operations[1], json!({"op": "test", "path": "/metadata/resourceVersion", "value": "7"}));
+        let expected = json!([
+            {"op": "test", "path": "/metadata/uid", "value": ""},
+            {"op": "test", "path": "/metadata/resourceVersion", "value": "7"},
+            {"op": "remove", "path": "/metadata/annotations/cause"},
+        ]);
+        assert_eq!(patch.into_step("annotate").unwrap().request.verb, Verb::JsonPatch(expected));
     }
 
     #[test]
