@@ -23,7 +23,7 @@ records! {
         /// The pods to run. Any change starts an update. Leave it out when workloadRef is set.
         pub template: Option<PodTemplate>,
         /// Takes the pod template, and the selector if none is given, from another object.
-        pub workload_ref: Option<ObjectRef>,
+        pub workload_ref: Option<Box<ObjectRef>>,
         /// How long a pod must be ready before it counts as available. Default: 0.
         pub min_ready_seconds: i32,
         /// Lets a return to a recent revision skip steps, pauses and analysis.
@@ -64,7 +64,7 @@ records! {
 
     pub struct RolloutStrategy {
         /// Runs the new version beside the old one, then switches a Service to it at once.
-        pub blue_green: Option<BlueGreenStrategy>,
+        pub blue_green: Option<Box<BlueGreenStrategy>>,
         /// Moves pods or traffic to the new version in steps.
         pub canary: Option<CanaryStrategy>,
     }

@@ -148,7 +148,7 @@ fn namings(strategy: Strategy<'_>, ping_is_stable: bool) -> Vec<Naming<'_>> {
 pub fn service_names(spec: &RolloutSpec) -> Vec<&str> {
     let strategies = [
         spec.strategy.canary.as_ref().map(Strategy::Canary),
-        spec.strategy.blue_green.as_ref().map(Strategy::BlueGreen),
+        spec.strategy.blue_green.as_deref().map(Strategy::BlueGreen),
     ];
     let namings = strategies.into_iter().flatten().flat_map(|strategy| namings(strategy, false));
     namings.flat_map(|naming| naming.followers.1.iter().map(String::as_str).chain([naming.primary.1])).collect()

@@ -103,7 +103,7 @@ impl Reading {
     }
 
     pub fn blue_green(&self) -> Option<&BlueGreenStrategy> {
-        self.spec().strategy.blue_green.as_ref()
+        self.spec().strategy.blue_green.as_deref()
     }
 
     pub fn is_routed(&self) -> bool {
