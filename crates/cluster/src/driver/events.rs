@@ -20,7 +20,7 @@ use crate::client::Client;
 use crate::path::ApiPath;
 
 /// Each object belongs to one lane, which sends one event at a time. An update has more Events than other requests, so
-/// with fewer lanes than passes under way, the Events would set the pace.
+/// there are more lanes than passes under way.
 const LANES: u64 = 16;
 const QUEUE_PER_LANE: usize = 1024;
 /// More than one pass records.
