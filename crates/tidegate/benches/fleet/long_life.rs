@@ -12,8 +12,8 @@ use crate::update::deploy;
 
 const GENERATIONS: usize = 10;
 const AT_ONCE: usize = 100;
-/// Series outlive their objects by up to three sweeps.
-const LAST_SWEEP: Duration = Duration::from_secs(100);
+/// Series outlive their objects by up to three sweeps, and what they free goes back up to ten seconds later.
+const REST: Duration = Duration::from_secs(110);
 
 async fn come_and_go(model: &mut Model, generation: usize) {
     let steps = vec![json!({"analysis": {"templates": [{"templateName": "check"}]}}); 10];
@@ -27,7 +27,7 @@ async fn come_and_go(model: &mut Model, generation: usize) {
 
 async fn at_rest(model: &mut Model, controller: &Controller) -> Value {
     let since = Instant::now();
-    while since.elapsed() < LAST_SWEEP {
+    while since.elapsed() < REST {
         model.serve_until_silence().await;
     }
     let rss = controller.mib("RssAnon");

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 const INTERVAL: Duration = Duration::from_secs(10);
 
-/// It must run on the engine's thread, since each thread has pages of its own.
+/// It must run on each thread that lasts, since each has pages of its own.
 pub async fn release_forever() {
     loop {
         tokio::time::sleep(INTERVAL).await;

@@ -16,6 +16,8 @@ use tidegate_goplugin::{CONFIG_MAP, Host, Plugins, Source, Timeouts};
 use tidegate_providers::Providers;
 use tokio::runtime::{Builder, Handle};
 
+use super::memory;
+
 const PLUGIN_FOLDER: &str = "plugin-bin";
 
 pub struct Services {
@@ -67,7 +69,7 @@ impl Services {
 fn start_thread() -> std::io::Result<Handle> {
     let runtime = Builder::new_current_thread().enable_all().build()?;
     let handle = runtime.handle().clone();
-    std::thread::Builder::new().name("calls".into()).spawn(move || runtime.block_on(std::future::pending::<()>()))?;
+    std::thread::Builder::new().name("calls".into()).spawn(move || runtime.block_on(memory::release_forever()))?;
     Ok(handle)
 }
 

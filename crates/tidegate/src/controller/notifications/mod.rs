@@ -55,6 +55,7 @@ impl Notifications {
         let pods = Pods::new(sources.client.clone());
         let post = Post { notifier, sources, pods, snapshots, board, inspector, metrics, is_stopping: false };
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        runtime.spawn(super::memory::release_forever());
         let thread = std::thread::Builder::new().name("notifier".into()).stack_size(STACK_BYTES);
         thread.spawn(move || runtime.block_on(post.run(drains)))?;
         Ok((Self(drainer), lookout))
