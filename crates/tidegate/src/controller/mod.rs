@@ -9,6 +9,7 @@ mod metrics;
 mod notifications;
 mod options;
 mod services;
+mod side_thread;
 
 use std::time::Duration;
 

@@ -14,9 +14,9 @@ use tidegate_cluster::{ApiPath, Client, Failure};
 use tidegate_core::call::{Answer, Query};
 use tidegate_goplugin::{CONFIG_MAP, Host, Plugins, Source, Timeouts};
 use tidegate_providers::Providers;
-use tokio::runtime::{Builder, Handle};
+use tokio::runtime::Handle;
 
-use super::memory;
+use super::side_thread;
 
 const PLUGIN_FOLDER: &str = "plugin-bin";
 
@@ -34,7 +34,8 @@ impl Services {
         let source = Cluster { client: client.clone(), namespace: namespace.to_owned(), providers: providers.clone() };
         let host = Host { source: Box::new(source), folders: plugin_folders(), timeouts: Timeouts::default() };
         let plugins = Arc::new(Plugins::new(host));
-        let (installing, thread) = (plugins.clone(), start_thread()?);
+        let thread = side_thread::start(std::thread::Builder::new().name("calls".into()), std::future::pending)?;
+        let installing = plugins.clone();
         thread.spawn(async move {
             for problem in installing.install_all().await {
                 tracing::warn!("{}", problem.replace(char::is_control, " "));
@@ -64,13 +65,6 @@ impl Services {
     pub async fn stop(&self) {
         self.plugins.stop().await;
     }
-}
-
-fn start_thread() -> std::io::Result<Handle> {
-    let runtime = Builder::new_current_thread().enable_all().build()?;
-    let handle = runtime.handle().clone();
-    std::thread::Builder::new().name("calls".into()).spawn(move || runtime.block_on(memory::release_forever()))?;
-    Ok(handle)
 }
 
 /// Argo Rollouts' own first, for which its manifests mount a volume. The second has a name that nobody can have taken.

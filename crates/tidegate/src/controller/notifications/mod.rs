@@ -21,6 +21,7 @@ use self::lookout::{Board, Lookout, Snapshot};
 use self::pods::Pods;
 pub use self::sources::Sources;
 use super::metrics::Metrics;
+use super::side_thread;
 
 const MOST_SNAPSHOTS: usize = 2048;
 /// How often a record that did not arrive is repeated, and deleted Rollouts are forgotten.
@@ -54,10 +55,8 @@ impl Notifications {
         let lookout = Lookout { board: board.clone(), snapshots: sender, metrics: metrics.clone() };
         let pods = Pods::new(sources.client.clone());
         let post = Post { notifier, sources, pods, snapshots, board, inspector, metrics, is_stopping: false };
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        runtime.spawn(super::memory::release_forever());
         let thread = std::thread::Builder::new().name("notifier".into()).stack_size(STACK_BYTES);
-        thread.spawn(move || runtime.block_on(post.run(drains)))?;
+        side_thread::start(thread, move || post.run(drains))?;
         Ok((Self(drainer), lookout))
     }
 
