@@ -106,7 +106,9 @@ impl Observed {
         // A retreat does not wait for the status to record the failure that causes it.
         let failed_at = self.present_gates().filter(|gate| gate.has_failed()).map(|gate| gate.since);
         let failed_at = failed_at.chain(self.peer_aborted_at()).min();
-        let delay = failed_at.map_or(0, |steady| self.steady.millis() - steady.millis());
+        let jump = self.jumps.last().filter(|_| failed_at.is_some_and(|steady| steady <= self.rules.jumped_at));
+        let skipped = jump.map_or(0, |(from, to)| (to.millis() - from.millis()).max(0));
+        let delay = failed_at.map_or(0, |steady| self.steady.millis() - steady.millis()) + skipped;
         let attempt = &mut self.attempt;
         let has_moved = old.current_step_index != new.current_step_index;
         if has_moved {
