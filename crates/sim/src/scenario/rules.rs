@@ -55,7 +55,8 @@ impl RuleAction {
 }
 
 fn approve<'w>(world: &'w mut World, person: &str, behind: i64, is_emergency: bool) -> &'w mut World {
-    let Some(rollout) = world.rollout() else { return world };
+    // As with `tidegate approve`, there has to be a version to show.
+    let Some(rollout) = world.rollout().filter(|it| !it.status.current_pod_hash.is_empty()) else { return world };
     let (name, revision) = (&rollout.metadata.name, rollout.revision() - behind);
     let spec = json!({
         "rollout": name, "revision": revision, "podTemplateHash": rollout.status.current_pod_hash,
