@@ -251,3 +251,10 @@ fn an_abort_goes_back_to_a_stable_revision_that_kubernetes_has_deleted() {
         world.assert_guarantees();
     }
 }
+
+#[test]
+fn pods_that_are_ready_and_not_yet_available_go_one_at_a_time_too() {
+    let mut world = running(Kind::DaemonSet, 1, json!([{"setWeight": 100}, {"pause": {}}]));
+    world.deploy(2).run_until(paused).patch_spec(json!({"minReadySeconds": 20})).scale(4).wait(5);
+    world.abort().run_until(|world| versions(world) == "1111").assert_guarantees();
+}

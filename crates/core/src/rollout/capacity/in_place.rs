@@ -83,14 +83,18 @@ pub fn replacement<'a>(
     let most = if is_forward { usize::try_from(lack - coming).unwrap_or(0) } else { usize::MAX };
     let has_work = most > 0 && !pods.is_empty();
 
-    let mut spare = spare(observed, in_place);
-    pods.retain(|placed| match placed.is_available {
-        true => {
-            spare -= 1;
-            spare >= 0
-        }
+    // A pod that is ready serves requests, also before `minReadySeconds` have made it available.
+    let is_ready = |placed: &Placed<'_>| placed.pod.ready_since.is_some();
+    let mut available = spare(observed, in_place, |placed| placed.is_available);
+    let mut ready = spare(observed, in_place, is_ready);
+    pods.retain(|placed| {
         // A stable pod that is just starting is left to start.
-        false => placed.is_stuck || !is_forward || placed.hash != observed.status.stable_rs,
+        if !placed.is_available && !placed.is_stuck && is_forward && placed.hash == observed.status.stable_rs {
+            return false;
+        }
+        available -= i32::from(placed.is_available);
+        ready -= i32::from(is_ready(placed));
+        (!placed.is_available || available >= 0) && (!is_ready(placed) || ready >= 0)
     });
     pods.truncate(most);
     Some(Replacement {
@@ -110,13 +114,13 @@ fn order<'p>(observed: &Observed<'_>, placed: &'p Placed<'_>, first_nodes: &BTre
     (placed.is_available, index, !first_nodes.contains(node), placed.hash == observed.status.stable_rs, node)
 }
 
-/// How many available pods may go.
-fn spare(observed: &Observed<'_>, in_place: &InPlace<'_>) -> i32 {
+/// How many of the pods that serve may go.
+fn spare(observed: &Observed<'_>, in_place: &InPlace<'_>, serves: impl Fn(&Placed<'_>) -> bool) -> i32 {
     let Some(canary) = observed.strategy.canary() else { return 0 };
     let budget = max_unavailable(in_place.kind, in_place.workload, canary, observed.replicas);
     // The count of nodes can lag behind the pods, and a StatefulSet that shrinks is stopping a pod already.
     let places = observed.replicas.max(count(in_place.pods.iter().flatten()));
-    count(in_place.staying().filter(|it| it.is_available)) - (places - budget)
+    count(in_place.staying().filter(|it| serves(it))) - (places - budget)
 }
 
 /// Names the pod that keeps others from being replaced.

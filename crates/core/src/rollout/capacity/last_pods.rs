@@ -48,6 +48,13 @@ pub fn keep<'a>(
     goals
 }
 
+/// A version that is reached again must drain anew.
+pub fn lapsed<'a>(observed: &Observed<'a>) -> impl Iterator<Item = Goal<'a>> {
+    let draining = observed.versions.iter().filter(|version| version.record.drained_at.is_some());
+    let reached = draining.filter(|version| is_reachable(observed, version));
+    reached.map(|version| Goal { version, change: Change::DrainedAt(None) })
+}
+
 /// With one replica and no surge, the old pod has to go before the new one can start.
 fn has_no_room(observed: &Observed<'_>) -> bool {
     matches!(observed.strategy, Strategy::BasicCanary(spec) if observed.replicas == 1 && spec.surge_budget(1).0 == 0)

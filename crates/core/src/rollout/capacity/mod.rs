@@ -114,12 +114,12 @@ pub fn is_settled<'a>(observed: &Observed<'a>, progress: &Progress<'a>) -> bool 
 }
 
 pub fn wait_for_pods(observed: &Observed<'_>, version: &Version<'_>, size: i32) -> Waiting {
-    let mut text =
-        format!("{} of {size} pods of revision {} are available", observed.available(version), version.revision);
+    let text = format!("{} of {size} pods of revision {} are available", observed.available(version), version.revision);
+    let mut waiting = Waiting::new(Reason::Pods, text).on(version.key());
     let pods = observed.in_place.iter().flat_map(|it| it.staying()).filter(|it| it.hash == version.hash);
-    text.extend(pods.filter_map(|it| it.pod.problem()).next().map(|problem| format!(": {problem}")));
-    text.extend(version.failure.map(|failure| format!(": {}", failure.reason)));
-    Waiting::new(Reason::Pods, text).on(version.key())
+    let refusal = version.failure.map(|failure| format!("{}: {}", failure.reason, failure.message));
+    pods.filter_map(|it| it.pod.problem()).chain(refusal).take(1).for_each(|problem| waiting.fail_with(&problem));
+    waiting
 }
 
 /// Each is safe by itself, but may use up a budget that the next was measured against.

@@ -30,7 +30,8 @@ pub fn lapsed_deadlines<'a>(observed: &Observed<'a>, progress: &Progress<'_>) ->
         _ => observed.is_stable(version) || is_in_use(observed, progress, version),
     };
     let delayed = observed.versions.iter().filter(|version| version.record.scale_down_at.is_some());
-    delayed.filter(is_wanted).map(|version| Goal { version, change: Change::ScaleDownAt(None) }).collect()
+    let lapsed = delayed.filter(is_wanted).map(|version| Goal { version, change: Change::ScaleDownAt(None) });
+    lapsed.chain(super::last_pods::lapsed(observed)).collect()
 }
 
 /// The empty versions beyond `revisionHistoryLimit`. A limit that makes no sense deletes nothing.

@@ -132,3 +132,14 @@ fn a_service_that_is_first_named_during_an_update_waits_for_its_pods() {
         world.assert_guarantees();
     }
 }
+
+#[test]
+fn a_version_that_gets_weight_for_a_moment_while_it_drains_starts_draining_again() {
+    for writes in 1..12 {
+        let mut world = World::healthy(nginx_canary(json!({"steps": [{"setWeight": 20}, {"pause": {}}]})));
+        world.deploy(2).run_until(paused).deploy(1).wait(3);
+        let sent = world.deploy(2).writes_sent();
+        world.run_within(std::time::Duration::from_millis(200), |world| world.writes_sent() >= sent + writes);
+        world.deploy(1).wait(10).assert_guarantees();
+    }
+}
