@@ -23,6 +23,8 @@ clusterAnalysisTemplates: false
 instanceId: ""
 # One leads, and the others stand by.
 replicas: 1
+# Split the namespaces among this many Deployments, each with those replicas.
+shards: 1
 # Further flags of `tidegate controller`.
 extraArgs: []
 extraEnv: []

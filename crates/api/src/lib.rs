@@ -14,6 +14,7 @@ pub mod in_place;
 mod int_or_string;
 pub mod kind;
 mod labels;
+pub mod lease;
 pub mod manager;
 pub mod meta;
 pub mod names;

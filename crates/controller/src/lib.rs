@@ -43,14 +43,14 @@ pub async fn run(config: Config, stop: impl Future<Output = ()>) -> anyhow::Resu
     let Config { mut access, engine, providers, is_self_service, retention, metrics_port, health_port } = config;
     let (namespace, watched) = (access.own_namespace.clone(), Vec::from_iter(engine.scope.namespaces.clone()));
     let (instance_id, leader_elect) = (engine.settings.instance_id.clone(), engine.election.is_some());
-    let metrics = Metrics::default();
+    let (metrics, scope) = (Metrics::default(), engine.scope.clone());
     access.client = access.client.with_tap(metrics.request_counter());
     let self_service = is_self_service.then_some(watched.as_slice());
     let sources = Sources::watch(&access.client.with_own_connections()?, &namespace, self_service);
     let services = Services::start(&access.client.with_own_connections()?, &namespace, providers)?;
     let client = access.client.clone();
     let mut driver = Driver::new(access, engine, services.answerer());
-    tokio::spawn(retention::sweep_forever(client, driver.inspector(), watched.clone(), instance_id.clone(), retention));
+    tokio::spawn(retention::sweep_forever(client, driver.inspector(), scope.clone(), instance_id.clone(), retention));
     let (notifications, mut observer) = Notifications::start(sources, driver.inspector(), metrics.clone())?;
     let counters = metrics.clone();
     driver.observe(move |engine, observation| {
@@ -67,6 +67,7 @@ pub async fn run(config: Config, stop: impl Future<Output = ()>) -> anyhow::Resu
         namespace,
         watches = if watched.is_empty() { "all namespaces".to_owned() } else { watched.join(",") },
         instance_id,
+        shard = scope.shard.map(|shard| shard.to_string()),
         leader_elect,
         "started"
     );

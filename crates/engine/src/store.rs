@@ -65,7 +65,7 @@ pub enum Change {
 }
 
 pub enum Decoded {
-    /// The cache has this very version.
+    /// The cache has this very version, or does not keep the object.
     Known(Key, u64),
     New(Object),
 }
@@ -104,7 +104,7 @@ impl Store {
     }
 
     /// Each of our writes comes back on the watch, which is not decoded if its response has been.
-    pub fn decode(&self, kind: Kind, json: &str) -> Result<Decoded, serde_json::Error> {
+    pub fn decode(&self, kind: Kind, json: &str, keeps: impl Fn(&str) -> bool) -> Result<Decoded, serde_json::Error> {
         #[derive(Deserialize)]
         struct Envelope {
             metadata: Identity,
@@ -119,6 +119,7 @@ impl Store {
         let Envelope { metadata: Identity { name, namespace, resource_version } } = serde_json::from_str(json)?;
         let key = Key { kind, namespace, name };
         match self.get(&key) {
+            None if !keeps(&key.namespace) => Ok(Decoded::Known(key, resource_version.parse().unwrap_or(0))),
             Some(cached) if cached.metadata().resource_version == resource_version => {
                 Ok(Decoded::Known(key, cached.metadata().version()))
             }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use tidegate_api::kind::{Key, Kind};
+use tidegate_api::lease::Shard;
 use tidegate_api::names;
 use tidegate_api::object::Object;
 
@@ -43,14 +44,31 @@ pub struct WatchScope {
     /// None means all. Each has watches of its own, so that Roles are enough.
     pub namespaces: BTreeSet<String>,
     pub is_analysis_only: bool,
+    /// Only its share of those namespaces.
+    pub shard: Option<Shard>,
 }
 
 impl WatchScope {
     /// Objects of other namespaces are cached too, if a Rollout names them.
     pub(crate) fn covers(&self, object: &Object) -> bool {
         (self.namespaces.is_empty() || self.namespaces.contains(&object.metadata().namespace))
+            && self.is_in_shard(&object.metadata().namespace)
             && (!self.is_analysis_only || object.kind == Kind::AnalysisRun)
             && tidegate_core::needs_decisions(object)
+    }
+
+    pub fn is_in_shard(&self, namespace: &str) -> bool {
+        self.shard.is_none_or(|shard| shard.owns(namespace))
+    }
+
+    /// A shard's watches show every namespace. Of the others it keeps only what a Rollout can name across namespaces.
+    pub(crate) fn keeps(&self, kind: Kind, namespace: &str, job_namespace: Option<&str>) -> bool {
+        match kind {
+            Kind::VirtualService | Kind::VirtualRouter => true,
+            Kind::HttpRoute | Kind::GrpcRoute | Kind::TcpRoute | Kind::TlsRoute => true,
+            Kind::Job | Kind::Pod if job_namespace.is_some() => true,
+            _ => !kind.is_namespaced() || is_watched_by_name(kind) || self.is_in_shard(namespace),
+        }
     }
 
     /// The namespaces of the feeds.

@@ -5,11 +5,24 @@
 {{- if .Values.notifications.selfService }}{{ $args = append $args "--self-service-notification-enabled" }}{{ end }}
 {{- $annotations := deepCopy .Values.podAnnotations }}
 {{- /* The controller reads its ConfigMap only at start. */}}
-{{- with .Values.config }}{{ $_ := set $annotations "checksum/config" (toJson . | sha256sum) }}{{ end -}}
+{{- with .Values.config }}{{ $_ := set $annotations "checksum/config" (toJson . | sha256sum) }}{{ end }}
+{{- $shards := int .Values.shards }}
+{{- if and (gt $shards 1) .Values.namespaced }}{{ fail "shards split namespaces, so they cannot be combined with namespaced" }}{{ end }}
+{{- range $index := until $shards }}
+{{- with $ }}
+{{- $name := .Values.name }}
+{{- $flags := $args }}
+{{- $selector := include "tidegate.selector" . | fromYaml }}
+{{- if gt $shards 1 }}
+{{- $name = printf "%s-%d" $name $index }}
+{{- $flags = append $flags (printf "--shard=%d/%d" $index $shards) }}
+{{- $_ := set $selector "tidegate/shard" (toString $index) }}
+{{- end }}
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
-  name: {{ .Values.name | quote }}
+  name: {{ quote $name }}
   namespace: {{ .Release.Namespace | quote }}
   labels:
     {{- include "tidegate.labels" . | nindent 4 }}
@@ -17,11 +30,11 @@ spec:
   replicas: {{ .Values.replicas }}
   selector:
     matchLabels:
-      {{- include "tidegate.selector" . | nindent 6 }}
+      {{- toYaml $selector | nindent 6 }}
   template:
     metadata:
       labels:
-        {{- merge (include "tidegate.selector" . | fromYaml) .Values.podLabels | toYaml | nindent 8 }}
+        {{- merge (deepCopy $selector) .Values.podLabels | toYaml | nindent 8 }}
       {{- with $annotations }}
       annotations:
         {{- toYaml . | nindent 8 }}
@@ -44,13 +57,13 @@ spec:
           whenUnsatisfiable: ScheduleAnyway
           labelSelector:
             matchLabels:
-              {{- include "tidegate.selector" . | nindent 14 }}
+              {{- toYaml $selector | nindent 14 }}
       {{- end }}
       containers:
         - name: {{ .Values.name | quote }}
           image: {{ include "tidegate.image" . | quote }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
-          {{- with concat $args .Values.extraArgs }}
+          {{- with concat $flags .Values.extraArgs }}
           args:
             {{- toYaml . | nindent 12 }}
           {{- end }}
@@ -106,3 +119,5 @@ spec:
         {{- with .Values.extraVolumes }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
+{{- end }}
+{{- end }}

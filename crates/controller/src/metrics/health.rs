@@ -6,7 +6,14 @@ use super::page::Page;
 
 pub fn render(page: &mut Page, engine: &Engine) {
     page.gauge("tidegate_leader", "1 if this process leads and has read the cluster, and so acts.");
-    page.sample(&[], u8::from(engine.may_act()));
+    match engine.scope().shard {
+        Some(shard) => {
+            page.sample(&[("shard", &shard.to_string())], u8::from(engine.may_act()));
+            page.gauge("tidegate_shards", "Among how many shards the namespaces are split.");
+            page.sample(&[], shard.count());
+        }
+        None => page.sample(&[], u8::from(engine.may_act())),
+    }
     page.gauge("tidegate_ready", "1 if /readyz says ok.");
     page.sample(&[], u8::from(engine.problem().is_none()));
     page.gauge("tidegate_watch_failing", "1 for a kind that is in use, and cannot be listed or watched.");

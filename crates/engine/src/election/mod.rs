@@ -1,5 +1,7 @@
 //! Leader election on the Lease that Argo Rollouts uses, so that the two controllers exclude each other too.
 
+mod candidacy;
+
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -9,11 +11,11 @@ use tidegate_api::time::Time;
 use tidegate_core::action::{Failure, Request, Verb};
 use tidegate_core::patch;
 
+pub use self::candidacy::Candidacy;
 use crate::answer::{Answer, without_effect};
 use crate::io::{Log, Now};
 use crate::store::Progress;
 
-const LEASE_NAME: &str = "argo-rollouts-controller-lock";
 /// On a released Lease: how far its last holder's cache had got, so that the next knows whether its own will do.
 const HANDOVER: &str = "tidegate/handover";
 /// A standby looks at least this often, so that a released Lease does not lie idle.
@@ -51,6 +53,8 @@ pub struct Candidate {
     /// The Lease as last read or written, and since when by our steady clock; others' clocks are never trusted.
     lease: Option<(Value, Time)>,
     is_lease_absent: bool,
+    /// Several processes have this identity, and renew the Lease side by side.
+    is_joint: bool,
     should_write: bool,
     sent: Option<Sent>,
     next_try: Time,
@@ -67,18 +71,13 @@ pub struct Candidate {
 }
 
 impl Candidate {
-    /// For the controller's Lease.
-    pub fn new(election: Election, instance_id: &str) -> Self {
-        let name = if instance_id.is_empty() { LEASE_NAME.to_owned() } else { format!("{LEASE_NAME}-{instance_id}") };
-        Self::for_lease(election, &name)
-    }
-
     pub fn for_lease(election: Election, name: &str) -> Self {
         Self {
             key: Key::new(Kind::Lease, &election.namespace, name),
             election,
             lease: None,
             is_lease_absent: false,
+            is_joint: false,
             should_write: false,
             sent: None,
             next_try: Time::default(),
@@ -155,6 +154,9 @@ impl Candidate {
     }
 
     fn claim(&self, now: Time) -> Request {
+        if self.is_joint && !self.is_lease_absent && holder(self.lease()) == self.election.identity {
+            return self.renew_jointly(now);
+        }
         let mut spec = json!({
             "holderIdentity": self.election.identity,
             "leaseDurationSeconds": self.election.lease_duration.as_secs(),
@@ -166,6 +168,19 @@ impl Candidate {
             spec["acquireTime"] = now.with_microseconds().into();
         }
         self.write(spec, None)
+    }
+
+    /// The others keep changing its version, so this tests only what it relies on. The longest duration is safe for all.
+    fn renew_jointly(&self, now: Time) -> Request {
+        let seconds = &self.lease()["spec"]["leaseDurationSeconds"];
+        let longest = seconds.as_u64().unwrap_or(0).max(self.election.lease_duration.as_secs());
+        let operations = json!([
+            {"op": "test", "path": "/spec/holderIdentity", "value": self.election.identity},
+            {"op": "test", "path": "/spec/leaseDurationSeconds", "value": seconds},
+            {"op": "add", "path": "/spec/leaseDurationSeconds", "value": longest},
+            {"op": "add", "path": "/spec/renewTime", "value": now.with_microseconds()},
+        ]);
+        Request { key: self.key.clone(), verb: Verb::JsonPatch(operations) }
     }
 
     /// An empty holder is what client-go takes for a released Lease, too.
@@ -223,7 +238,7 @@ impl Candidate {
             (Sent::Release, Ok(_)) => self.is_released = true,
             (Sent::Read, Ok(lease)) => self.saw(Some(lease), now),
             (Sent::Read, Err(failure)) if failure.is_not_found() => self.saw(None, now),
-            (_, Err(failure)) if failure.code == 409 => {}
+            (_, Err(failure)) if failure.code == 409 || self.is_joint && failure.code == 422 => {}
             (_, Err(failure)) => return self.failed(sent, failure),
         }
         is_rewound.then_some(News::Rewound)

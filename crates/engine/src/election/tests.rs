@@ -9,7 +9,7 @@ fn candidate() -> Candidate {
         renew_deadline: seconds(10),
         retry_period: seconds(2),
     };
-    Candidate::new(election, "")
+    Candidate::for_lease(election, &tidegate_api::lease::name(""))
 }
 
 fn at(seconds: i64) -> Now {

@@ -16,7 +16,7 @@ use tidegate_core::view::{Performed, View};
 use self::outages::Outages;
 use crate::answer::Answer;
 use crate::calls::Calls;
-use crate::election::{Candidate, Election, News};
+use crate::election::{Candidacy, Election, News};
 use crate::interest::{Interest, Topic};
 use crate::io::{Activity, Feed, Input, Log, Now, Output, RequestId};
 use crate::notes::Notes;
@@ -44,7 +44,7 @@ pub struct Config {
 enum Requester {
     Pass(Key),
     Note(Key),
-    Candidate,
+    Lease(Key),
 }
 
 #[derive(PartialEq)]
@@ -58,7 +58,7 @@ enum Life {
 pub struct Engine {
     settings: Settings,
     scope: WatchScope,
-    candidate: Option<Candidate>,
+    candidate: Option<Candidacy>,
     store: Store,
     interest: Interest,
     /// Those of single objects, by the topic of each.
@@ -87,7 +87,7 @@ pub struct Engine {
 impl Engine {
     pub fn new(Config { settings, scope, election }: Config) -> Self {
         let mut engine = Self {
-            candidate: election.map(|election| Candidate::new(election, &settings.instance_id)),
+            candidate: election.map(|election| Candidacy::new(election, &settings.instance_id, scope.shard)),
             store: Store::new(!scope.namespaces.is_empty(), settings.jobs.namespace.clone()),
             settings,
             scope,
@@ -120,7 +120,7 @@ impl Engine {
 
     /// The input for an object that a watch reports as added or modified.
     pub fn decode_change(&self, kind: Kind, json: &str) -> Result<Input, serde_json::Error> {
-        Ok(match self.store.decode(kind, json)? {
+        Ok(match self.store.decode(kind, json, |namespace| self.keeps(kind, namespace))? {
             Decoded::Known(key, version) => Input::Confirmed(key, version),
             Decoded::New(object) => Input::Changed(object),
         })
@@ -131,6 +131,8 @@ impl Engine {
             // What the old watches had already reported.
             _ if self.outages.is_replacing_watches && input.is_from_a_watch() => {}
             Input::ListStarted(feed) => self.store.list_started(&feed),
+            Input::Listed(object) | Input::Changed(object)
+                if !self.keeps(object.kind, &object.metadata().namespace) => {}
             Input::Listed(object) => self.store.listed(object),
             Input::ListEnded(feed, version) => {
                 self.outages.interrupted.remove(&feed);
@@ -184,7 +186,7 @@ impl Engine {
 
     /// How soon `poll` is due if no input comes.
     pub fn next_tick(&self, now: Now) -> Option<Duration> {
-        let campaign = self.candidate.as_ref().and_then(Candidate::next_tick);
+        let campaign = self.candidate.as_ref().and_then(Candidacy::next_tick);
         let steady = campaign.into_iter().chain(self.slots.next_free()).map(|due| due.since(now.steady));
         let timer = self.timers.next().map(|due| due.since(now.wall));
         steady.chain(timer).min().filter(|_| self.life != Life::Stopped)
@@ -206,7 +208,7 @@ impl Engine {
 
     /// A process that takes part in no election leads at once.
     pub fn is_leader(&self) -> bool {
-        self.life != Life::Stopped && self.candidate.as_ref().is_none_or(Candidate::is_leader)
+        self.life != Life::Stopped && self.candidate.as_ref().is_none_or(Candidacy::is_leader)
     }
 
     /// A request that has not left by this time of the steady clock must not be sent.
@@ -243,8 +245,16 @@ impl Engine {
     pub fn may_act(&self) -> bool {
         let is_synced = |namespace| self.scope.is_synced(&self.store, namespace);
         let is_in_doubt =
-            !self.outages.interrupted.is_empty() || self.candidate.as_ref().is_some_and(Candidate::is_in_doubt);
+            !self.outages.interrupted.is_empty() || self.candidate.as_ref().is_some_and(Candidacy::is_in_doubt);
         self.life == Life::Running && self.is_leader() && !is_in_doubt && self.scope.parts().any(is_synced)
+    }
+
+    pub fn scope(&self) -> &WatchScope {
+        &self.scope
+    }
+
+    fn keeps(&self, kind: Kind, namespace: &str) -> bool {
+        self.scope.keeps(kind, namespace, self.settings.jobs.namespace.as_deref())
     }
 
     fn watch(&mut self, feed: Feed) {
@@ -340,7 +350,7 @@ impl Engine {
         if candidate.has_lost(now) {
             self.stop(if self.life == Life::Resigning { Output::Resigned } else { Output::LeadershipLost });
         } else if let Some(request) = candidate.next_request(now) {
-            self.send(Requester::Candidate, request);
+            self.send(Requester::Lease(request.key.clone()), request);
         }
     }
 
@@ -389,10 +399,9 @@ impl Engine {
         match self.requests.remove(&id) {
             Some(Requester::Pass(key)) => self.pass_answered(key, result, now),
             Some(Requester::Note(key)) => self.note_answered(id, key, result),
-            Some(Requester::Candidate) => {
+            Some(Requester::Lease(lease)) => {
                 let Some(candidate) = &mut self.candidate else { return };
-                let lease = candidate.key().clone();
-                match candidate.answered(result, now.steady) {
+                match candidate.answered(&lease, result, now.steady) {
                     Some(News::Elected(progress)) => self.take_office(lease, &progress),
                     Some(News::Problem(log)) => self.out.push_back(Output::Log(log)),
                     Some(News::Rewound) => self.start_over(outages::REWOUND, now),

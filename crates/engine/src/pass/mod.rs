@@ -256,7 +256,7 @@ impl Pass {
                 self.written.extend(version.map(|version| (request.key.clone(), version)));
             }
         }
-        if !request.is_read() && !matches!(request.verb, Verb::PatchStatus(_)) {
+        if !request.is_read() && !is_status_write(&request) {
             effects.out.push_back(self.log(false, reason.clone()));
         }
         for event in events {
@@ -330,6 +330,15 @@ impl Pass {
 
     pub fn log(&self, is_warning: bool, message: String) -> Output {
         Output::Log(Log { is_warning, object: self.key.clone(), message })
+    }
+}
+
+/// Runs and Experiments have no status subresource. What is news in a status has an event.
+fn is_status_write(request: &Request) -> bool {
+    match &request.verb {
+        Verb::PatchStatus(_) => true,
+        Verb::MergePatch(changes) => changes["status"].is_object() && changes["spec"].is_null(),
+        _ => false,
     }
 }
 

@@ -10,7 +10,7 @@ use tidegate_api::time::Time;
 use tidegate_core::action::{Failure, Request, Verb};
 use tidegate_core::call::{Answer, Query};
 use tidegate_engine::io::{CallId, Continuity, Feed, Input, Now, Output, RequestId};
-use tidegate_engine::{Config, Engine};
+use tidegate_engine::{Config, Engine, WatchScope};
 
 use super::replicas::Replica;
 use super::{FaultEffect, Hindrance, LeaseEvent, Permission, Recorded, World};
@@ -75,7 +75,8 @@ impl Delivery {
 impl World {
     /// Another starts after a while. Requests that it has sent still arrive.
     pub(super) fn end_process(&mut self, nth: usize, downtime: Duration) {
-        let mut remaining = std::mem::take(&mut self.replicas[nth]).in_transit;
+        let Replica { shard, is_retired, in_transit: mut remaining, .. } = std::mem::take(&mut self.replicas[nth]);
+        self.replicas[nth] = Replica { shard, is_retired, ..Replica::default() };
         let mut restart = self.api().steady() + downtime;
         while let Some(at) = remaining.next_time() {
             if let Some(Delivery::Request(_, request)) = remaining.pop_due(at) {
@@ -193,8 +194,10 @@ impl World {
             return replica.held.push(delivery);
         }
         match delivery {
+            Delivery::Start if replica.is_retired => {}
             Delivery::Start => {
-                let config = Config { settings: self.settings.clone(), election: self.election(), ..Config::default() };
+                let scope = WatchScope { shard: replica.shard, ..WatchScope::default() };
+                let config = Config { settings: self.settings.clone(), election: self.election(), scope };
                 self.replicas[nth].process = Some(Process {
                     engine: Engine::new(config),
                     watches: BTreeMap::new(),
@@ -255,7 +258,7 @@ impl World {
     /// Returns the answer, and how long it takes.
     fn serve(&mut self, nth: usize, request: &Request) -> (Duration, Result<String, Failure>) {
         if !request.is_read() {
-            self.check_lease(nth);
+            self.check_lease(nth, &request.key.namespace);
         }
         let timeout = || (REQUEST_TIMEOUT, Err(timed_out()));
         let effect = self.faults.next_effect(request);
@@ -324,7 +327,7 @@ impl World {
     /// Lets the engine decide, and carries out what it asks for.
     pub(super) fn poll(&mut self, nth: usize) {
         let (now, at, version) = (self.clocks(), self.now(), self.api().version());
-        while let Replica { process: Some(process), in_transit, hindrance, held } = &mut self.replicas[nth]
+        while let Replica { process: Some(process), in_transit, hindrance, held, .. } = &mut self.replicas[nth]
             && *hindrance != Some(Hindrance::Pause)
         {
             match process.engine.poll(now) {

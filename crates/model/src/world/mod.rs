@@ -7,6 +7,7 @@ mod permissions;
 mod plugins;
 mod replicas;
 mod running;
+mod shards;
 mod status_loss;
 mod user;
 
@@ -28,6 +29,7 @@ pub use self::permissions::Permission;
 pub use self::plugins::{PLUGIN_ROUTE, PluginFault};
 pub use self::replicas::{Hindrance, LeaseEvent, ReplicaRole};
 use self::replicas::{Lease, Replica};
+pub use self::shards::Retirement;
 use crate::cluster::{ApiServer, Author, Change, Cluster, stored_kind};
 
 /// How long a measurement takes, and how it ends.

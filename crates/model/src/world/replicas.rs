@@ -1,8 +1,10 @@
 //! Two replicas of the controller, their Lease, and what can happen to one of them.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use tidegate_api::kind::Kind;
+use tidegate_api::lease::{self, Shard};
 use tidegate_api::time::Time;
 use tidegate_core::action::{Failure, Request};
 use tidegate_engine::Election;
@@ -20,6 +22,9 @@ pub(super) struct Replica {
     pub hindrance: Option<Hindrance>,
     /// What has arrived for it while it was hindered.
     pub held: Vec<Delivery>,
+    pub shard: Option<Shard>,
+    /// It is not started again.
+    pub is_retired: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,14 +56,18 @@ pub enum LeaseEvent {
 #[derive(Default)]
 pub(super) struct Lease {
     pub server: ApiServer,
-    /// The replica that last claimed it, and until when that holds.
-    term: Option<(usize, Time)>,
+    /// By a Lease's name: the replica that last claimed it, and until when that holds.
+    terms: BTreeMap<String, (usize, Time)>,
     processes: u32,
 }
 
 impl Lease {
-    fn holder(&self) -> Option<String> {
-        Some(self.server.all(Kind::Lease).next()?.json["spec"]["holderIdentity"].as_str()?.to_owned())
+    fn holder(&self, name: &str) -> Option<String> {
+        Some(
+            self.server.all(Kind::Lease).find(|it| it.key.name == name)?.json["spec"]["holderIdentity"]
+                .as_str()?
+                .to_owned(),
+        )
     }
 }
 
@@ -109,9 +118,13 @@ impl World {
         &self.lease_events
     }
 
+    fn lease_name(&self) -> String {
+        lease::name(&self.settings.instance_id)
+    }
+
     fn replica_in(&self, role: ReplicaRole) -> usize {
-        let leader = self.lease.term.map_or(0, |(nth, _)| nth);
-        if role == ReplicaRole::Leader { leader } else { 1 - leader }
+        let leader = self.lease.terms.get(&self.lease_name()).map_or(0, |(nth, _)| *nth);
+        if role == ReplicaRole::Leader { leader } else { usize::from(leader == 0) }
     }
 
     /// Whether an election or a hindrance keeps every replica from acting.
@@ -120,7 +133,13 @@ impl World {
             let is_elected = replica.process.as_ref().is_some_and(|process| process.engine.is_leader());
             replica.hindrance.is_none() && (is_elected || self.replicas.len() == 1)
         };
-        !self.replicas.iter().any(leads)
+        if self.replicas.iter().all(|replica| replica.shard.is_none()) {
+            return !self.replicas.iter().any(leads);
+        }
+        let is_led = |namespace: &str| {
+            self.replicas.iter().any(|it| leads(it) && it.shard.is_none_or(|shard| shard.owns(namespace)))
+        };
+        !self.api().all(Kind::Rollout).all(|rollout| is_led(&rollout.key.namespace))
     }
 
     /// For a process that is starting.
@@ -139,19 +158,31 @@ impl World {
         if request.is_read() {
             return Ok(self.lease.server.handle(Author::Controller, request)?.text());
         }
-        let before = self.lease.holder();
+        let before = self.lease.holder(&request.key.name);
         let answer = self.lease.server.handle(Author::Controller, request)?.text();
-        let holder = self.lease.holder().filter(|holder| !holder.is_empty());
+        let holder = self.lease.holder(&request.key.name).filter(|holder| !holder.is_empty());
         if let Some(before) = before.filter(|before| holder.as_ref().is_some_and(|holder| holder != before)) {
             self.note_lease_event(if before.is_empty() { LeaseEvent::AfterRelease } else { LeaseEvent::AfterExpiry });
         }
         let duration = if holder.is_some() { LEASE_DURATION } else { Duration::ZERO };
-        self.lease.term = Some((nth, self.api().steady() + duration));
+        let until = self.api().steady() + duration;
+        self.lease.terms.insert(request.key.name.clone(), (nth, until));
         Ok(answer)
     }
 
-    pub(super) fn check_lease(&mut self, nth: usize) {
-        if self.lease.term.is_some_and(|(holder, until)| holder != nth || until <= self.api().steady()) {
+    pub(super) fn check_lease(&mut self, nth: usize, namespace: &str) {
+        let (name, now) = (self.lease_name(), self.api().steady());
+        let holder = |name: &str| self.lease.terms.get(name).filter(|(_, until)| *until > now).map(|(nth, _)| *nth);
+        let may_write = match self.replicas[nth].shard {
+            None => self.lease.terms.is_empty() || holder(&name) == Some(nth),
+            Some(shard) => {
+                shard.owns(namespace)
+                    && holder(&shard.lease_name(&self.settings.instance_id)) == Some(nth)
+                    && holder(&name).is_some()
+                    && self.lease.holder(&name) == Some(shard.joint_holder())
+            }
+        };
+        if !may_write {
             self.note_lease_event(LeaseEvent::WriteWithoutLease);
         }
     }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use tidegate_api::kind::Kind;
+use tidegate_api::lease::Shard;
 use tidegate_api::meta::Meta;
 use tidegate_api::names::{INSTANCE_ID, OPEN_RELEASE, RELEASE_OF};
 use tidegate_api::summary::Named;
@@ -26,6 +27,7 @@ pub async fn sweep(
     client: &Client,
     namespace: &str,
     instance_id: &str,
+    shard: Option<Shard>,
     retention: Retention,
     now: Time,
 ) -> Result<usize, Failure> {
@@ -39,6 +41,9 @@ pub async fn sweep(
         let (path, mut by_rollout) =
             (ApiPath::collection(kind, namespace).labelled(&labels), BTreeMap::<_, Vec<_>>::new());
         let keep = |Meta { namespace, name, labels, creation_timestamp, .. }: Meta| {
+            if shard.is_some_and(|shard| !shard.owns(&namespace)) {
+                return;
+            }
             by_rollout
                 .entry((namespace, labels.get(RELEASE_OF).cloned()))
                 .or_default()

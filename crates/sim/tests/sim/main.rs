@@ -7,4 +7,5 @@ mod plugins;
 mod rare_orders;
 mod replicas;
 mod seeds;
+mod shards;
 mod stories;

@@ -115,6 +115,7 @@ impl Options {
 
     pub fn election(&self, namespace: &str) -> anyhow::Result<Option<Election>> {
         if !self.leader_elect {
+            ensure!(self.scope.shard.is_none(), "--shard needs the leader election, which keeps two splits apart");
             return Ok(None);
         }
         let lease_duration = self.leader_election_lease_duration;
@@ -185,6 +186,7 @@ mod tests {
     fn durations_that_would_allow_two_leaders_are_refused() {
         assert!(elects("--leader-election-lease-duration=10.5s").is_err());
         assert!(elects("--leader-election-retry-period=0").is_err());
+        assert!(elects("--shard=0/2 --leader-elect=false").is_err());
         assert!(elects("--leader-election-lease-duration=11s").is_ok());
     }
 

@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::Context;
 use clap::Args;
 use tidegate_api::kind::Kind;
+use tidegate_api::lease::{self, Shard};
 use tidegate_cluster::{Access, ApiVersion, Client};
 use tidegate_core::settings::{JobPlace, Settings};
 use tidegate_engine::{Config, WatchScope};
@@ -30,6 +31,10 @@ pub struct ScopeOptions {
     /// Manage only these namespaces, with a Role in each
     #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = namespace, conflicts_with = "namespaced")]
     namespaces: Vec<String>,
+
+    /// Manage only the namespaces of shard I out of N, counted from 0
+    #[arg(long, value_name = "I/N", conflicts_with = "namespaced")]
+    pub(super) shard: Option<Shard>,
 
     /// Run only these controllers [default: all]
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = ["analysis"])]
@@ -109,7 +114,11 @@ impl ScopeOptions {
             ..Settings::default()
         };
         let namespaces = self.namespaces.iter().cloned().chain(self.namespaced.then(|| default_namespace.to_owned()));
-        let scope = WatchScope { namespaces: namespaces.collect(), is_analysis_only: !self.controllers.is_empty() };
+        let scope = WatchScope {
+            namespaces: namespaces.collect(),
+            is_analysis_only: !self.controllers.is_empty(),
+            shard: self.shard,
+        };
         Config { settings, scope, election: None }
     }
 
@@ -163,7 +172,7 @@ fn traefik_group(group: &str) -> Result<ApiVersion, String> {
 fn own_namespace() -> String {
     let candidates = [std::env::var("POD_NAMESPACE").ok(), std::fs::read_to_string(SERVICE_ACCOUNT_NAMESPACE).ok()];
     let mut namespaces = candidates.into_iter().flatten().map(|text| text.trim().to_owned());
-    namespaces.find(|namespace| !namespace.is_empty()).unwrap_or_else(|| "argo-rollouts".to_owned())
+    namespaces.find(|namespace| !namespace.is_empty()).unwrap_or_else(|| lease::USUAL_NAMESPACE.to_owned())
 }
 
 /// The id goes into a label selector, where a comma or a space would change the meaning.
