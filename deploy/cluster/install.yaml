@@ -227,7 +227,7 @@ spec:
   replicas: 1
   selector:
     matchLabels:
-      app.kubernetes.io/name: "argo-rollouts"
+      app.kubernetes.io/name: argo-rollouts
   template:
     metadata:
       labels:

@@ -113,3 +113,31 @@ tests:
             exp_annotations:
               summary: The controller fails on Rollout shop/web
               description: For over 5 minutes its requests were refused or had no effect, so its status may be outdated. The log has the cause.
+
+  - name: a retreat that does not end is stuck, and one that has ended is not
+    interval: 1m
+    input_series:
+      - {series: 'tidegate_rollout_waiting_since_timestamp_seconds{namespace="shop",name="web",reason="Aborted"}', values: 0x30}
+      - {series: 'tidegate_rollout_retreating{namespace="shop",name="web"}', values: 1x30}
+      - {series: 'tidegate_rollout_waiting_since_timestamp_seconds{namespace="shop",name="api",reason="Aborted"}', values: 0x30}
+      - {series: 'tidegate_rollout_retreating{namespace="shop",name="api"}', values: 1 0x29}
+    alert_rule_test:
+      - alertname: RolloutStuck
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, name: web, reason: Aborted}
+            exp_annotations:
+              summary: Rollout shop/web is stuck on Aborted
+              description: It has waited for over 15 minutes. `tidegate explain` says why.
+
+  - name: every shard needs a leader
+    interval: 1m
+    input_series:
+      - {series: 'tidegate_leader{job="rollouts",shard="0/2"}', values: 1x20}
+      - {series: 'tidegate_leader{job="rollouts",shard="1/2"}', values: 1x5 stale}
+      - {series: 'tidegate_shards{job="rollouts"}', values: 2x20}
+    alert_rule_test:
+      - {alertname: RolloutControllerHasNoLeader, eval_time: 5m}
+      - alertname: RolloutControllerHasNoLeader
+        eval_time: 10m
+        exp_alerts: [{exp_labels: {severity: critical, job: rollouts}, exp_annotations: *leaderless}]

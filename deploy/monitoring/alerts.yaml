@@ -3,11 +3,15 @@ groups:
   - name: tidegate
     rules:
       - alert: RolloutStuck
-        # The waits that need no person, and that no step or delay of the spec asks for.
+        # The waits that nobody has planned. An abort counts only until the stable version is whole again.
         expr: |
-          time() - max without (instance, pod) (tidegate_rollout_waiting_since_timestamp_seconds{
-            reason!~"Inspection|Frozen|Unapproved|Group|Paused|Approval|Inconclusive|Replicas|TimedPause|Analysis|Experiment|Restart|ScaleDownDelay"
-          }) > 15 * 60
+          time() - max without (instance, pod) (
+            tidegate_rollout_waiting_since_timestamp_seconds{
+              reason!~"Aborted|Inspection|Frozen|Unapproved|Group|Paused|Approval|Replicas|TimedPause|Analysis|Experiment|Restart|ScaleDownDelay"
+            }
+            or
+            tidegate_rollout_waiting_since_timestamp_seconds{reason="Aborted"} and ignoring (reason) tidegate_rollout_retreating == 1
+          ) > 15 * 60
         for: 1m
         labels:
           severity: warning
@@ -50,8 +54,13 @@ groups:
           description: The controller's log names the receiver and the cause.
 
       - alert: RolloutControllerHasNoLeader
-        # By job, since each installation has a leader of its own.
-        expr: max by (job) (tidegate_leader) == 0 or absent(tidegate_leader)
+        # By job, since each installation has a leader of its own. With shards, each needs one.
+        expr: |
+          max by (job) (tidegate_leader) == 0
+          or
+          count by (job) (max by (job, shard) (tidegate_leader) == 1) < min by (job) (tidegate_shards)
+          or
+          absent(tidegate_leader)
         for: 2m
         labels:
           severity: critical

@@ -7,6 +7,19 @@ use crate::rollout::RolloutStatus;
 use crate::time::Time;
 
 pub const CONDITION: &str = "Waiting";
+/// The condition with what one pass tells the next.
+pub const MEMORY: &str = "ControllerState";
+
+/// Tidegate writes these two last. Argo Rollouts keeps them as they are, and puts whatever it changes at the end.
+pub fn put_last(status: &mut RolloutStatus) {
+    status.conditions.sort_by_key(|condition| [CONDITION, MEMORY].iter().position(|last| *last == condition.type_));
+}
+
+/// Whether another controller has written the status since the `Waiting` condition.
+pub fn is_left_behind(status: &RolloutStatus) -> bool {
+    let later = status.conditions.iter().skip_while(|condition| condition.type_ != CONDITION);
+    later.skip(1).any(|condition| condition.type_ != MEMORY)
+}
 
 macro_rules! reasons {
     ($($(#[$doc:meta])* $variant:ident,)*) => {
@@ -136,11 +149,21 @@ pub struct Waiting {
     pub step: Option<i32>,
     /// The most pods that the target has had available. Present only while the progress deadline runs.
     pub most_available: Option<i32>,
+    /// The pods that it waits for cannot be created, or cannot start. The text says why.
+    pub is_failing: bool,
 }
 
 impl Waiting {
     pub fn new(reason: Reason, text: impl Into<String>) -> Self {
-        Self { reason, text: text.into(), object: None, until: None, step: None, most_available: None }
+        Self {
+            reason,
+            text: text.into(),
+            object: None,
+            until: None,
+            step: None,
+            most_available: None,
+            is_failing: false,
+        }
     }
 
     pub fn on(self, object: impl ToString) -> Self {
@@ -151,12 +174,17 @@ impl Waiting {
         Self { until: Some(until.stored()), ..self }
     }
 
+    pub fn fail_with(&mut self, problem: &str) {
+        (self.text, self.is_failing) = (format!("{}: {problem}", self.text), true);
+    }
+
     pub fn message(&self) -> String {
         let details = [
             self.object.as_ref().map(|object| format!("object={}", object.replace([' ', '['], "_"))),
             self.until.map(|until| format!("until={until}")),
             self.step.map(|step| format!("step={step}")),
             self.most_available.map(|most| format!("mostAvailable={most}")),
+            self.is_failing.then(|| "failing=true".to_owned()),
         ];
         let details: Vec<String> = details.into_iter().flatten().collect();
         // Without the brackets, a text that ends in some would be read as details.
@@ -187,6 +215,7 @@ impl Waiting {
             until: detail("until").and_then(|until| until.parse().ok()),
             step: detail("step").and_then(|step| step.parse().ok()),
             most_available: detail("mostAvailable").and_then(|most| most.parse().ok()),
+            is_failing: detail("failing").is_some(),
         };
         Some((waiting, condition.last_transition_time))
     }
@@ -211,14 +240,15 @@ mod tests {
     #[test]
     fn every_detail_reads_back() {
         let mut waiting = Waiting::new(Reason::Pods, "1 of 2").on("ReplicaSet/web").until(Time::from_millis(61_500));
-        (waiting.step, waiting.most_available) = (Some(3), Some(1));
+        (waiting.step, waiting.most_available, waiting.is_failing) = (Some(3), Some(1), true);
         assert_eq!(read_back(&waiting), waiting);
     }
 
     #[test]
     fn the_alert_on_stuck_rollouts_leaves_out_the_waits_that_somebody_wants() {
         let is_wanted = |reason: &&Reason| {
-            matches!(reason.class(), Class::Person | Class::Gate | Class::Background) || **reason == Reason::Replicas
+            let is_planned = matches!(reason.class(), Class::Person | Class::Gate | Class::Background);
+            is_planned && **reason != Reason::Inconclusive || [Reason::Replicas, Reason::Aborted].contains(reason)
         };
         let rules = include_str!("../../../deploy/monitoring/alerts.yaml");
         let listed = rules.split_once("reason!~\"").unwrap().1.split_once('"').unwrap().0;

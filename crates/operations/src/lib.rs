@@ -16,12 +16,15 @@ pub mod info;
 mod objects;
 pub mod read;
 pub mod releases;
+pub mod rights;
+mod steering;
 mod subject;
 mod wanted_image;
 mod watch;
 
 pub use self::error::Error;
 pub use self::objects::{Objects, Version, workload_key};
-pub use self::subject::{Subject, load};
+pub use self::steering::Steering;
+pub use self::subject::{Subject, load, load_with_steering};
 pub use self::wanted_image::WantedImage;
-pub use self::watch::watch;
+pub use self::watch::{watch, watch_with_steering};

@@ -12,13 +12,16 @@ use tidegate_api::meta::Meta;
 use tidegate_api::rollout::Rollout;
 use tidegate_api::summary::{ControllerRevision, ReplicaSet, Workload};
 use tidegate_api::template::PodTemplate;
+use tidegate_api::waiting;
 
+use crate::Steering;
 use crate::info::Pod;
 
 /// May hold more than belongs to any one Rollout: views go by owner references.
 #[derive(Clone, Default)]
 pub struct Objects {
     pub rollouts: Vec<Arc<Rollout>>,
+    /// In order of their keys.
     pub workloads: Vec<(Kind, Arc<Workload>)>,
     pub versions: Vec<Arc<Version>>,
     /// Those of a StatefulSet or a DaemonSet. They are among `versions` too.
@@ -28,6 +31,9 @@ pub struct Objects {
     pub runs: Vec<Arc<AnalysisRun>>,
     pub releases: Vec<Arc<Release>>,
     pub groups: Vec<Arc<ReleaseGroup>>,
+    /// The Rollout names a workload that is missing, or cannot be read.
+    pub lacks_workload: bool,
+    pub steering: Steering,
     /// What could not be read, and why.
     pub gaps: Vec<String>,
 }
@@ -52,11 +58,14 @@ impl TryFrom<Value> for Version {
 impl Version {
     /// Whether the controller would take this ReplicaSet for that template.
     pub fn is_made_from(&self, template: &PodTemplate, rollout: &Rollout) -> bool {
-        let with_copies = tidegate_api::config::as_recorded(&rollout.metadata, template);
-        let template = with_copies.as_ref().unwrap_or(template);
-        self.replica_set.fingerprint == template.fingerprint()
-            || template.has_hash(self.replica_set.hash(), rollout.status.collision_count)
+        is_made_from(&self.replica_set, template, rollout)
     }
+}
+
+pub(crate) fn is_made_from(set: &ReplicaSet, template: &PodTemplate, rollout: &Rollout) -> bool {
+    let with_copies = tidegate_api::config::as_recorded(&rollout.metadata, template);
+    let template = with_copies.as_ref().unwrap_or(template);
+    set.fingerprint == template.fingerprint() || template.has_hash(set.hash(), rollout.status.collision_count)
 }
 
 /// One decoded object.
@@ -85,7 +94,7 @@ impl Member {
         }
         let key = from_str::<Named>(json).unwrap_or_default().metadata.key(kind);
         let member = match kind {
-            Kind::Rollout => from_str(json).map(Self::Rollout),
+            Kind::Rollout => from_str(json).map(|it| Self::Rollout(without_stale_wait(it).into())),
             Kind::ReplicaSet => from_str(json).map(Self::Version),
             Kind::ControllerRevision => from_str(json).map(Self::Revision),
             Kind::StatefulSet | Kind::DaemonSet => {
@@ -122,7 +131,8 @@ impl Objects {
     /// The object that lends a Rollout its template.
     pub fn workload_of(&self, rollout: &Rollout) -> Option<&Workload> {
         let key = workload_key(rollout)?;
-        self.workloads.iter().find(|(kind, each)| each.metadata.key(*kind) == key).map(|(_, each)| &**each)
+        let index = self.workloads.binary_search_by_key(&key, |(kind, each)| each.metadata.key(*kind)).ok()?;
+        Some(&self.workloads.get(index)?.1)
     }
 
     pub fn template_of<'a>(&'a self, rollout: &'a Rollout) -> Option<&'a PodTemplate> {
@@ -136,6 +146,14 @@ impl Objects {
         own.sort_by_key(|each| (std::cmp::Reverse(each.replica_set.revision()), &each.replica_set.metadata.name));
         own
     }
+}
+
+/// Another controller keeps the `Waiting` condition that we left, whatever the Rollout waits for by now.
+pub(crate) fn without_stale_wait(mut rollout: Rollout) -> Rollout {
+    if waiting::is_left_behind(&rollout.status) {
+        rollout.status.conditions.retain(|condition| condition.type_ != waiting::CONDITION);
+    }
+    rollout
 }
 
 /// None also for a kind that a `workloadRef` cannot name.

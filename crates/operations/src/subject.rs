@@ -15,9 +15,9 @@ use tidegate_api::selector::LabelSelector;
 use tidegate_api::summary::Workload;
 use tidegate_cluster::{ApiPath, Client, Failure};
 
-use crate::Error;
 use crate::objects::{Member, Objects, workload_key};
 use crate::read::{self, Origin};
+use crate::{Error, Steering};
 
 #[derive(Clone, Debug)]
 pub enum Subject {
@@ -31,6 +31,10 @@ pub enum Subject {
     Alone(Key),
     /// Rollouts or Experiments and nothing else. An empty namespace means all of them, and an empty name any.
     List(Key),
+    /// As `List` without a name, for those that match a label query.
+    Matching(Key, String),
+    /// The Rollouts of a namespace, or of all if it is empty, with the workloads that they name.
+    Overview(String),
     /// The Rollouts of a namespace, or of all if it is empty, with their ReplicaSets and pods.
     Fleet(String),
 }
@@ -70,7 +74,8 @@ impl Subject {
             Self::Tree(key) | Self::Page(key) | Self::Versions(key) | Self::Alone(key) | Self::List(key) => {
                 Query::named(key.clone())
             }
-            Self::Fleet(namespace) => Query::labelled(Kind::Rollout, namespace, ""),
+            Self::Matching(key, labels) => Query::labelled(key.kind, &key.namespace, labels),
+            Self::Overview(namespace) | Self::Fleet(namespace) => Query::labelled(Kind::Rollout, namespace, ""),
         }
     }
 
@@ -78,7 +83,7 @@ impl Subject {
     pub(crate) fn required(&self) -> Option<&Key> {
         match self {
             Self::Tree(key) | Self::Page(key) | Self::Versions(key) | Self::Alone(key) => Some(key),
-            Self::List(_) | Self::Fleet(_) => None,
+            Self::List(_) | Self::Matching(..) | Self::Overview(_) | Self::Fleet(_) => None,
         }
     }
 
@@ -90,6 +95,10 @@ impl Subject {
                 queries.extend([kind, Kind::ControllerRevision].map(|kind| Query::labelled(kind, namespace, "")));
                 queries.insert(Query::labelled(Kind::Pod, namespace, REVISION_HASH_LABEL));
             }
+        }
+        if let Self::Overview(namespace) = self {
+            let named = found.rollouts.iter().filter_map(|rollout| workload_key(rollout));
+            queries.extend(named.map(|key| Query::labelled(key.kind, namespace, "")));
         }
         let Some(key) = self.required() else { return queries };
         if let Self::Page(_) = self {
@@ -123,7 +132,9 @@ impl Subject {
             queries.extend((!is_alone).then(|| Query::labelled(Kind::Pod, namespace, &labels)));
         } else {
             let selector = rollout.spec.selector.as_ref().or_else(|| workload?.selector.as_ref());
-            let Some(labels) = selector.and_then(with_any_hash).filter(|_| !is_alone) else { return };
+            // Without the workload's selector, the owner references tell its ReplicaSets from the others.
+            let labels = selector.and_then(with_any_hash).or(found.lacks_workload.then(|| HASH_LABEL.to_owned()));
+            let Some(labels) = labels.filter(|_| !is_alone) else { return };
             queries.insert(Query::labelled(Kind::ReplicaSet, namespace, &labels));
             queries.extend(is_tree.then(|| Query::labelled(Kind::Pod, namespace, &labels)));
         }
@@ -138,6 +149,11 @@ impl Subject {
         }
     }
 
+    pub(crate) async fn steering(&self, client: &Client, objects: &Objects) -> Result<Steering, Failure> {
+        let rollouts: Vec<_> = objects.rollouts.iter().map(|rollout| &rollout.metadata).collect();
+        Steering::read(client, &self.root().key.namespace, &rollouts).await
+    }
+
     /// Fails if the root could not be read. Any other failure is a gap.
     pub(crate) fn assemble(&self, answers: &BTreeMap<Query, Answer>) -> Result<Objects, Error> {
         let (root, mut objects, mut members) = (self.root(), Objects::default(), BTreeMap::new());
@@ -145,7 +161,7 @@ impl Subject {
             match answer {
                 Ok(found) => members.extend(found),
                 Err(failure) if *query == root => return Err(read::list_error(root.key.kind, failure)),
-                Err(_) if query.key.kind.is_optional() => {}
+                Err(_) if query.key.kind.is_optional() || matches!(self, Self::Overview(_)) => {}
                 Err(failure) => objects.gaps.push(format!("{}s are left out: {failure}", query.key.kind.name())),
             }
         }
@@ -153,7 +169,13 @@ impl Subject {
             return Err(Error::refusal(problem));
         }
         members.into_values().for_each(|member| objects.add(member.clone()));
-        crate::in_place::translate(&mut objects);
+        objects.lacks_workload = objects.rollouts.first().is_some_and(|rollout| {
+            workload_key(rollout).is_some_and(|key| answers.contains_key(&Query::named(key)))
+                && objects.workload_of(rollout).is_none()
+        });
+        if !matches!(self, Self::Overview(_)) {
+            crate::in_place::translate(&mut objects);
+        }
         objects.gaps.dedup();
         Ok(objects)
     }
@@ -195,6 +217,11 @@ pub async fn load(client: &Client, subject: &Subject) -> Result<Objects, Error> 
         let found = join_all(open.iter().map(|query| ask(client, query, subject))).await;
         answers.extend(open.into_iter().zip(found));
     }
+}
+
+pub async fn load_with_steering(client: &Client, subject: &Subject) -> Result<Objects, Error> {
+    let objects = load(client, subject).await?;
+    Ok(Objects { steering: subject.steering(client, &objects).await.unwrap_or_default(), ..objects })
 }
 
 async fn ask(client: &Client, query: &Query, subject: &Subject) -> Answer {

@@ -1,18 +1,21 @@
 //! Follows a subject for good. Each stream resumes by itself, or lists again.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use futures::stream::{AbortHandle, BoxStream, SelectAll, abortable};
 use futures::{FutureExt, StreamExt};
 use tidegate_api::kind::Key;
 use tidegate_cluster::{Client, Failure, WatchEvent};
+use tokio::time::{Instant, timeout_at};
 
 use crate::objects::{Member, Objects};
 use crate::subject::{Answer, Query, Subject};
-use crate::{Error, read};
+use crate::{Error, Steering, read};
 
 /// How many events that have already arrived go into one snapshot.
 const LARGEST_BATCH: usize = 1000;
+const LOOK_AGAIN: Duration = Duration::from_secs(5);
 
 /// A complete snapshot at first and after each change. An error does not end the stream: it says that the subject is
 /// missing or cannot be read for now, and a snapshot follows once it can.
@@ -27,6 +30,59 @@ pub fn watch(client: &Client, subject: Subject) -> BoxStream<'static, Result<Obj
     };
     mirror.follow_queries(&Objects::default());
     futures::stream::unfold(mirror, |mut mirror| async { Some((mirror.next().await?, mirror)) }).boxed()
+}
+
+/// As `watch`, and looks at the Leases every few seconds. That also notices an API server that has stopped answering,
+/// on which a watch would only stay silent.
+pub fn watch_with_steering(client: &Client, subject: Subject) -> BoxStream<'static, Result<Objects, Error>> {
+    let (snapshots, client) = (watch(client, subject.clone()), client.clone());
+    let looks =
+        Looks { client, subject, snapshots, latest: None, steering: Steering::default(), due: None, is_new: false };
+    futures::stream::unfold(looks, |mut looks| async { Some((looks.next().await?, looks)) }).boxed()
+}
+
+struct Looks {
+    client: Client,
+    subject: Subject,
+    snapshots: BoxStream<'static, Result<Objects, Error>>,
+    latest: Option<Objects>,
+    steering: Steering,
+    /// `None` before the first.
+    due: Option<Instant>,
+    /// `latest` or `steering` has yet to be told.
+    is_new: bool,
+}
+
+impl Looks {
+    async fn next(&mut self) -> Option<Result<Objects, Error>> {
+        loop {
+            let snapshot = match self.due.filter(|_| self.latest.is_some()) {
+                Some(due) => timeout_at(due, self.snapshots.next()).await,
+                None => Ok(self.snapshots.next().await),
+            };
+            if let Ok(snapshot) = snapshot {
+                (self.latest, self.is_new) = (None, true);
+                match snapshot? {
+                    Ok(objects) => self.latest = Some(objects),
+                    Err(error) => return Some(Err(error)),
+                }
+            }
+            let Some(objects) = &self.latest else { continue };
+            if self.due.is_none_or(|due| due <= Instant::now()) {
+                let found = self.subject.steering(&self.client, objects).await;
+                let is_first = self.due.replace(Instant::now() + LOOK_AGAIN).is_none();
+                self.is_new |= !found.as_ref().is_ok_and(|found| *found == self.steering);
+                match found {
+                    Ok(found) => self.steering = found,
+                    Err(_) if is_first => {}
+                    Err(failure) => return Some(Err(Error::request("reach the cluster", &failure))),
+                }
+            }
+            if std::mem::take(&mut self.is_new) {
+                return Some(Ok(Objects { steering: self.steering.clone(), ..objects.clone() }));
+            }
+        }
+    }
 }
 
 struct Mirror {
@@ -45,7 +101,10 @@ impl Mirror {
             let (query, event) = self.events.next().await?;
             let mut has_changed = self.apply(query, event);
             // One object's every state matters to whoever waits on it. Of many objects, the latest state will do.
-            let batch = if matches!(self.subject, Subject::Tree(_) | Subject::Page(_) | Subject::Fleet(_)) {
+            let batch = if matches!(
+                self.subject,
+                Subject::Tree(_) | Subject::Page(_) | Subject::Overview(_) | Subject::Fleet(_)
+            ) {
                 LARGEST_BATCH
             } else {
                 0

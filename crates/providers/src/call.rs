@@ -80,7 +80,7 @@ impl<'a> Call<'a> {
 
 pub fn decode<'a, T: Deserialize<'a>>(service: &str, body: &'a str) -> Result<T, String> {
     serde_json::from_str(body).map_err(|error| match error.classify() {
-        serde_json::error::Category::Eof => format!("the answer is empty or cut short: {error}"),
+        serde_json::error::Category::Eof => "the answer is empty or cut short".to_owned(),
         serde_json::error::Category::Data => format!("the answer is not from {service}'s API: {error}"),
         _ => format!("the answer is not JSON: {error}"),
     })

@@ -48,7 +48,11 @@ impl<'a> Condition<'a> {
 
     fn holds(&self, result: &Measured, budget: &mut Budget) -> Result<bool, String> {
         let holds = self.expression.holds_within(result, budget);
-        holds.map_err(|error| problem(self.field, self.text, self.secrets, &error))
+        holds.map_err(|error| match result.is_empty() {
+            // The evaluator would only say that an index is out of range.
+            true => format!("could not evaluate {} \"{}\"", self.field, self.text.trim()),
+            false => problem(self.field, self.text, self.secrets, &error),
+        })
     }
 }
 
@@ -99,7 +103,7 @@ impl<'a> Conditions<'a> {
             }
             (Ok(phase), _) => (phase, gap.map(cause).unwrap_or_default().to_owned()),
             (Err(problem), _) => match (gap.or(result.is_empty().then_some(Gap::NoData)), value) {
-                (Some(gap), _) => (Error, format!("{problem}; {}", cause(gap))),
+                (Some(gap), _) => (Error, format!("{}; {problem}", cause(gap))),
                 (None, Some(value)) => (Error, format!("{problem}; the value was {value}")),
                 (None, None) => (Error, problem),
             },

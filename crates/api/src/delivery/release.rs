@@ -74,6 +74,8 @@ records! {
         pub result: String,
         /// Who did it.
         pub by: Option<Person>,
+        /// The steps that were skipped, counted from 1.
+        pub steps: Vec<i32>,
         /// What a gate measured.
         pub metrics: Vec<Evidence>,
     }

@@ -7,6 +7,7 @@ mod generation;
 mod placement;
 mod routers;
 mod routing;
+mod shares;
 mod spec;
 mod status;
 mod step_hash;

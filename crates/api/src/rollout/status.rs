@@ -145,3 +145,9 @@ impl RolloutStatus {
         self.conditions.iter().find(|condition| condition.type_ == type_)
     }
 }
+
+impl PauseReason {
+    pub fn is_inconclusive(self) -> bool {
+        matches!(self, Self::InconclusiveAnalysisRun | Self::InconclusiveExperiment)
+    }
+}

@@ -2,8 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use tidegate_api::kind::Key;
+use tidegate_api::in_place;
+use tidegate_api::kind::{Key, Kind};
 use tidegate_api::rollout::Rollout;
+use tidegate_api::summary::{ControllerRevision, ReplicaSet};
+use tidegate_api::time::Time;
 use tidegate_api::waiting::{Reason, Waiting};
 use tidegate_core::action::Event;
 use tidegate_engine::Engine;
@@ -70,6 +73,19 @@ fn rollout<'a>(engine: &'a Engine, key: &Key) -> Option<&'a Rollout> {
     engine.object(key)?.typed()
 }
 
+/// That of the version in the status. A new revision's first writes come before the status has it.
+fn target_revision(engine: &Engine, rollout: &Rollout) -> Option<i64> {
+    let (hash, metadata) = (&rollout.status.current_pod_hash, &rollout.metadata);
+    if let Some((_, workload)) = in_place::named_by(rollout) {
+        let key = Key::new(Kind::ControllerRevision, &metadata.namespace, &format!("{workload}-{hash}"));
+        return engine.object(&key)?.typed().map(ControllerRevision::revision);
+    }
+    engine.view(&metadata.key(Kind::Rollout), Time::default(), |view| {
+        let sets = view.cached_controlled_by::<ReplicaSet>(Kind::ReplicaSet, metadata);
+        sets.into_iter().find(|set| set.hash() == hash).map(ReplicaSet::revision)
+    })
+}
+
 /// What a Rollout's actions serve just now.
 fn motive(engine: &Engine, key: &Key) -> Option<String> {
     let rollout = rollout(engine, key)?;
@@ -79,6 +95,9 @@ fn motive(engine: &Engine, key: &Key) -> Option<String> {
     Some(match step {
         _ if status.abort => format!("abort of revision {revision}"),
         _ if status.stable_rs.is_empty() => "first version".to_owned(),
+        _ if target_revision(engine, rollout).is_some_and(|target| target != revision) => {
+            format!("start of revision {revision}")
+        }
         _ if status.stable_rs == status.current_pod_hash => format!("revision {revision} is stable"),
         _ if status.promote_full => format!("full promotion of revision {revision}"),
         Some(index) => format!("update to revision {revision}, step {} of {steps}", index + 1),

@@ -48,8 +48,13 @@ fn render_progress(page: &mut Page, rollouts: &[&Rollout], now: Time) {
         "tidegate_rollout_canary_traffic_ratio",
         "The canary's weight, or without a router its share of the pods.",
     );
-    for (rollout, share) in rollouts.iter().filter_map(|rollout| Some((rollout, canary_share(rollout)?))) {
+    for (rollout, share) in rollouts.iter().filter_map(|rollout| Some((rollout, rollout.canary_share()?))) {
         page.of(&rollout.metadata, &[], share);
+    }
+    page.gauge("tidegate_rollout_retreating", "1 until an aborted update's stable version has all traffic and pods.");
+    for rollout in rollouts.iter().filter(|rollout| rollout.status.abort) {
+        let is_done = rollout.has_retreated() && rollout.status.available_replicas >= rollout.desired_replicas();
+        page.of(&rollout.metadata, &[], u8::from(!is_done));
     }
     let waits: Vec<_> = rollouts.iter().filter_map(|it| Some((&it.metadata, Waiting::of(&it.status)?))).collect();
     page.gauge("tidegate_rollout_waiting_since_timestamp_seconds", "What a Rollout waits for, and since when.");
@@ -71,24 +76,6 @@ fn render_progress(page: &mut Page, rollouts: &[&Rollout], now: Time) {
     for (rollout, reason, until) in timed().filter(|it| matches!(it.1, Reason::TimedPause | Reason::ScaleDownDelay)) {
         page.of(rollout, &[("reason", reason.as_str())], now.since(until).as_secs());
     }
-}
-
-fn canary_share(Rollout { spec, status, .. }: &Rollout) -> Option<f64> {
-    let canary = spec.strategy.canary.as_ref()?;
-    let (part, whole) = match &status.canary.weights {
-        _ if canary.traffic_routing.is_none() && status.stable_rs == status.current_pod_hash => (0, 1),
-        _ if canary.traffic_routing.is_none() => (status.updated_replicas, status.replicas),
-        weights => (weights.as_ref().map_or(0, |weights| weights.canary.weight), canary.max_weight()),
-    };
-    Some(f64::from(part) / f64::from(whole.max(1)))
-}
-
-/// Whether an aborted version gets no traffic any more, as far as the status says.
-pub fn has_retreated(rollout: &Rollout) -> bool {
-    let status = &rollout.status;
-    let is_confirmed = status.canary.weights.as_ref().is_none_or(|weights| weights.verified != Some(false));
-    let is_back = canary_share(rollout).map_or(status.blue_green.active_selector == status.stable_rs, |it| it == 0.0);
-    status.aborted_at.is_some() && is_back && is_confirmed
 }
 
 /// Not `status.phase`: this label follows the conditions.

@@ -7,7 +7,6 @@ use tidegate_api::rollout::{CompletionStatus, Rollout, RolloutDurationStatus};
 use tidegate_api::time::Time;
 
 use super::page::{Histogram, Page};
-use super::rollouts::has_retreated;
 
 const DURATIONS: [(&str, &str, &[f64]); 3] = [
     (
@@ -58,7 +57,7 @@ impl Updates {
             last_seen.retreating_since = Some(woken);
         }
         last_seen.retreating_since.take_if(|_| !status.abort);
-        if let Some(since) = last_seen.retreating_since.take_if(|_| has_retreated(rollout)) {
+        if let Some(since) = last_seen.retreating_since.take_if(|_| rollout.has_retreated()) {
             self.retreats.observe(since.elapsed().as_secs_f64());
         }
 

@@ -9,7 +9,7 @@ use serde_json::Value;
 use tidegate_api::analysis::AnalysisRun;
 use tidegate_api::kind::Kind;
 use tidegate_api::names::{HASH_LABEL, REVISION};
-use tidegate_api::summary::Workload;
+use tidegate_api::summary::{Pod, Workload};
 use tidegate_notify::Subject;
 use tidegate_operations::explain::{Explanation, Facts, Kubectl};
 
@@ -26,13 +26,15 @@ pub fn subject(facts: &Facts, workload: Option<&Workload>) -> Subject {
     };
     let mut runs: Vec<_> = runs.iter().filter(is_present).collect();
     runs.sort_by_key(|run| Reverse(run.metadata.creation_timestamp));
-    let cause = |facts| Explanation::of(facts, &Kubectl::new(&[], &rollout.metadata), SystemTime::now().into()).cause();
-    let without_pods = (!facts.pods.is_empty()).then(|| Facts { pods: Vec::new(), ..facts.clone() });
+    let cause = |pods: &[Pod]| {
+        let facts = Facts { template: resolved.spec.template.clone(), pods: pods.to_vec(), ..facts.clone() };
+        Explanation::of(&facts, &Kubectl::new(&[], &rollout.metadata), SystemTime::now().into()).cause()
+    };
     Subject {
         rollout: object(Kind::Rollout, &resolved),
         analysis_runs: runs.into_iter().map(|run| object(Kind::AnalysisRun, run)).collect(),
-        cause: cause(without_pods.as_ref().unwrap_or(facts)),
-        cause_with_pods: without_pods.is_some().then(|| cause(facts)),
+        cause: cause(&[]),
+        cause_with_pods: (!facts.pods.is_empty()).then(|| cause(&facts.pods)),
     }
 }
 

@@ -8,6 +8,8 @@ use tidegate_api::validation::{Code, FieldError};
 
 use super::budget::Allowance;
 
+const MOST_SHOWN_BYTES: usize = 64 << 10;
+
 /// The templates' arguments with the caller's values. Those that no template declares are dropped.
 pub fn merge<'a>(
     declared: impl Iterator<Item = &'a Argument>,
@@ -102,6 +104,13 @@ pub fn substitute<'v>(
         web.body = replace(&written.body, &mut Allowance::unlimited(), &mut value_of, is_quoted)?;
     }
     Ok(resolved)
+}
+
+/// For showing a metric. What comes from a Secret stays a placeholder, and so does all if the result is too large.
+pub fn with_plain_arguments(metric: &Metric, arguments: &[Argument]) -> Metric {
+    let values: BTreeMap<_, _> = arguments.iter().map(|it| (it.name.as_str(), plain_value(it))).collect();
+    let mut room = Allowance::new(MOST_SHOWN_BYTES, "it takes");
+    substitute(metric, &mut room, |name| Ok(values.get(name).copied().flatten())).unwrap_or_else(|_| metric.clone())
 }
 
 /// `is_quoted` says whether the placeholder that starts at a place is inside a JSON string.

@@ -36,7 +36,7 @@ mod tests;
 mod trial;
 mod verdict;
 
-pub use self::arguments::{arguments_in, open_argument, unknown_argument};
+pub use self::arguments::{arguments_in, open_argument, unknown_argument, with_plain_arguments};
 pub use self::checks::{check_finite, check_run_ends, repeated_metric, validate, validate_metrics, warnings};
 pub use self::evidence::{missing_evidence, stuck_job};
 pub use self::gaps::unnamed_gaps;

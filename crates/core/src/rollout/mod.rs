@@ -28,7 +28,7 @@ use tidegate_api::waiting::{Reason, Waiting};
 use self::model::{Hold, InPlace, NextStatus, Observed, PodSource, Progress, Strategy, TrafficState, Version};
 use self::progress::attempt::{self, Attempt};
 use self::progress::deadline::{self, Deadline};
-use self::progress::{advance, faults, gates, holds, outcome, recovery, rules};
+use self::progress::{advance, faults, gates, holds, outcome, recovery, rules, stall};
 pub use self::status::report_malformed;
 pub use self::swap::SwapReview;
 pub use self::traffic::service_names;
@@ -272,6 +272,9 @@ fn finish(plan: &mut Plan<'_>, observed: &Observed<'_>, mut next: NextStatus) ->
     next.refusal = target::refusal(observed.view);
     let has_deadline = next.has_attempt() || next.refusal.is_some();
     let deadline = if has_deadline { deadline::judge(plan, observed, &mut next) } else { Deadline::default() };
+    if let Some((version, waiting)) = stall::find(plan, observed, deadline, &mut next) {
+        workload::of(observed).problem(plan, observed, version)?.iter().for_each(|it| waiting.fail_with(it));
+    }
     let failing = observed.target.filter(|_| status::has_bad_news(observed.status, &next, deadline));
     let pod_problem =
         failing.map(|target| workload::of(observed).problem(plan, observed, target)).transpose()?.flatten();

@@ -14,6 +14,7 @@ use tidegate_cluster::{ApiPath, Client, Failure};
 pub use self::approve::{Consent, Proposal, approve, propose};
 pub use self::freeze::{closed_policies, freeze, unfreeze};
 pub use self::image::set_image;
+pub(crate) use self::promote::has_undecided_step;
 pub use self::promote::{Promotion, promote, promote_if};
 pub use self::switches::{abort, pause, restart, resume, retry, terminate};
 pub use self::undo::{Undo, undo, undo_update};

@@ -6,7 +6,7 @@ use futures::StreamExt;
 use serde_json::{Value, json};
 use tidegate_api::analysis::AnalysisPhase;
 use tidegate_api::kind::Key;
-use tidegate_api::rollout::Rollout;
+use tidegate_api::rollout::{PauseReason, Rollout, RolloutStatus};
 use tidegate_cluster::Client;
 
 use super::{ATTEMPTS, Outcome, UNSEEN_SPEC, patch};
@@ -22,6 +22,8 @@ pub enum Promotion {
     Next,
     /// Waives every step, pause and analysis.
     Full,
+    /// Leaves a step behind whose analysis or Experiment was inconclusive.
+    Accept,
     SkipCurrentStep,
     SkipAllSteps,
 }
@@ -118,6 +120,14 @@ fn step_count(rollout: &Rollout) -> i32 {
     rollout.spec.strategy.canary.as_ref().map_or(0, |canary| canary.steps.len().try_into().unwrap_or(i32::MAX))
 }
 
+pub(crate) fn has_undecided_step(status: &RolloutStatus) -> bool {
+    let run = status.canary.current_step_analysis_run_status.as_ref();
+    status.pause_conditions.iter().any(|pause| {
+        pause.reason == PauseReason::InconclusiveExperiment
+            || run.is_some_and(|run| run.status == AnalysisPhase::Inconclusive)
+    })
+}
+
 /// Or why there is nothing to write.
 fn status_patch(rollout: &Rollout, promotion: Promotion) -> Result<Value, String> {
     let (status, count) = (&rollout.status, step_count(rollout));
@@ -137,6 +147,10 @@ fn status_patch(rollout: &Rollout, promotion: Promotion) -> Result<Value, String
              `undo {0}` to go back",
             rollout.metadata.name
         )),
+        (Promotion::Accept, Some(next)) if has_undecided_step(status) => {
+            Ok(json!({"pauseConditions": null, "controllerPause": false, "currentStepIndex": next}))
+        }
+        (Promotion::Accept, _) => Err("it is at no step with an inconclusive result".into()),
         (Promotion::Next, Some(next)) if is_inconclusive && !status.pause_conditions.is_empty() => {
             Ok(json!({"pauseConditions": null, "controllerPause": false, "currentStepIndex": next}))
         }
@@ -177,6 +191,13 @@ mod tests {
         });
         let past_it = json!({"pauseConditions": null, "controllerPause": false, "currentStepIndex": 2});
         assert_eq!(patch_at(status, Promotion::Next), Ok(past_it));
+    }
+
+    #[test]
+    fn only_an_inconclusive_step_can_be_accepted() {
+        let paused = |reason| json!({"currentStepIndex": 1, "pauseConditions": [{"reason": reason}]});
+        assert_eq!(patch_at(paused("InconclusiveExperiment"), Promotion::Accept).unwrap()["currentStepIndex"], 2);
+        assert!(patch_at(paused("CanaryPauseStep"), Promotion::Accept).is_err());
     }
 
     #[test]

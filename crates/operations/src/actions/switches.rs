@@ -35,11 +35,21 @@ pub async fn resume(client: &Client, rollout: &Key) -> Result<Outcome, Error> {
     flip(client, rollout, json!({"spec": {"paused": false}}), why_idle).await
 }
 
-/// Of a Rollout or an Experiment.
+/// Of an Experiment, an aborted update, or a check that was inconclusive.
 pub async fn retry(client: &Client, key: &Key) -> Result<Outcome, Error> {
     if key.kind == Kind::Experiment {
         let why_idle = |before: &Value| before["status"].is_null().then_some("it has not started");
         return flip(client, key, json!({"status": null}), why_idle).await;
+    }
+    // Never beside another pause, which this would end too.
+    if let Ok(Rollout { metadata, status, .. }) = crate::read::get(client, key).await
+        && !status.abort
+        && !status.pause_conditions.is_empty()
+        && status.pause_conditions.iter().all(|pause| pause.reason.is_inconclusive())
+    {
+        let metadata = json!({"resourceVersion": metadata.resource_version});
+        let object = patch(client, key, &json!({"metadata": metadata, "status": {"pauseConditions": null}})).await?;
+        return Ok(Outcome { object, unchanged: None });
     }
     let why_idle = |before: &Value| (before["status"]["abort"] != true).then_some("it is not aborted");
     flip(client, key, json!({"status": {"abort": false}}), why_idle).await

@@ -8,6 +8,7 @@ use tidegate_api::meta::Meta;
 use tidegate_core::cancel::was_cancelled;
 
 use super::facts::Facts;
+use super::source::Source;
 
 #[derive(Serialize)]
 pub struct Analysis {
@@ -26,6 +27,8 @@ pub struct Metric {
     pub name: String,
     pub phase: AnalysisPhase,
     pub dry_run: bool,
+    #[serde(flatten)]
+    pub source: Source,
     pub success_condition: String,
     pub failure_condition: String,
     /// Oldest first.
@@ -86,6 +89,7 @@ fn of_metric(run: &AnalysisRun, result: &MetricResult) -> Metric {
         name: result.name.clone(),
         phase: result.phase,
         dry_run: result.dry_run,
+        source: spec.map(|metric| Source::in_run(metric, &run.spec)).unwrap_or_default(),
         success_condition: spec.map(|metric| metric.success_condition.clone()).unwrap_or_default(),
         failure_condition: spec.map(|metric| metric.failure_condition.clone()).unwrap_or_default(),
         values: result.measurements.iter().map(|each| each.value.clone()).filter(|value| !value.is_empty()).collect(),

@@ -1,14 +1,16 @@
 //! The commands that would move a Rollout.
 
 use serde::Serialize;
-use serde_json::{Value, json};
 use tidegate_api::analysis::AnalysisPhase;
 use tidegate_api::meta::Meta;
-use tidegate_api::rollout::PauseReason;
+use tidegate_api::rollout::PauseCondition;
+use tidegate_api::summary::Pod;
 use tidegate_api::waiting::{Class, Reason};
 
 use super::facts::Facts;
 use super::wait::Wait;
+use crate::actions::has_undecided_step;
+use crate::info::{AnalysisRunInfo, JobInfo};
 
 #[derive(Serialize)]
 pub struct Suggestion {
@@ -39,14 +41,6 @@ impl Kubectl {
     fn tidegate(&self, verb: &str, name: &str, more: &str) -> String {
         format!("tidegate {verb} {}{more}{}", quote(name), self.flags)
     }
-
-    fn patch(&self, flags: &str, patch: &Value) -> String {
-        format!("{}{flags} --type=merge -p {}", self.on("patch", &self.rollout), quote(&patch.to_string()))
-    }
-
-    fn patch_status(&self, status: Value) -> String {
-        self.patch(" --subresource=status", &json!({"status": status}))
-    }
 }
 
 /// As one word of a POSIX shell.
@@ -65,36 +59,60 @@ pub fn of(facts: &Facts, wait: Option<&Wait>, kubectl: &Kubectl) -> Vec<Suggesti
     if let Some((to, command)) = wait.and_then(|wait| satisfy_rule(facts, wait, kubectl)) {
         suggest(to, command);
     }
+    for (to, command) in logs(facts, kubectl) {
+        suggest(to, command);
+    }
+    let tidegate = |verb, more| kubectl.tidegate(verb, &facts.rollout.metadata.name, more);
     if facts.rollout.spec.paused {
-        suggest("resume", kubectl.patch("", &json!({"spec": {"paused": false}})));
+        suggest("resume", tidegate("resume", ""));
     }
     if status.abort {
-        suggest("retry the same version", kubectl.patch_status(json!({"abort": false})));
-        suggest("go back for good, or try a fix, change the pod template", edit_template(facts, kubectl));
+        suggest("retry the same version", tidegate("retry rollout", ""));
+        suggest(&format!("put the pod template of {} back", facts.stable_name()), undo(facts, kubectl));
+        suggest("try a fix, change the pod template", edit_template(facts, kubectl));
         return commands;
     }
-    let is_paused_for = |reason| status.pause_conditions.iter().any(|pause| pause.reason == reason);
-    let is_experiment_undecided = is_paused_for(PauseReason::InconclusiveExperiment);
-    if !status.pause_conditions.is_empty() {
-        let is_rerun = is_experiment_undecided || is_paused_for(PauseReason::InconclusiveAnalysisRun);
-        let to = if is_rerun { "run the check again" } else { "promote it past this pause" };
-        suggest(to, kubectl.patch_status(json!({"pauseConditions": null})));
+    let is_undecided = |pause: &&PauseCondition| pause.reason.is_inconclusive();
+    match (status.pause_conditions.iter().filter(is_undecided).count(), status.pause_conditions.len()) {
+        (_, 0) => {}
+        (0, _) => suggest("promote it past this pause", tidegate("promote", "")),
+        (undecided, all) if undecided == all => suggest("run the check again", tidegate("retry rollout", "")),
+        _ => suggest("end the pause, and run the check again", tidegate("promote", "")),
     }
-    let step_run = status.canary.current_step_analysis_run_status.as_ref();
-    if let Some((index, _)) = facts.step()
-        && (is_experiment_undecided || step_run.is_some_and(|run| run.status == AnalysisPhase::Inconclusive))
-    {
-        let past_it = json!({"pauseConditions": null, "controllerPause": false, "currentStepIndex": index + 1});
-        suggest("accept the result and go on", kubectl.patch_status(past_it));
+    if facts.step().is_some() && has_undecided_step(status) {
+        suggest("accept the result and go on", tidegate("promote", " --accept"));
     }
     if facts.is_updating() {
         let checks = [Reason::Analysis, Reason::Experiment, Reason::Evidence, Reason::Inconclusive, Reason::Inspection];
         if wait.is_some_and(|wait| checks.contains(&wait.reason)) {
-            suggest("skip every remaining step and check", kubectl.patch_status(json!({"promoteFull": true})));
+            suggest("skip every remaining step and check", tidegate("promote", " --full"));
         }
-        suggest(&format!("abort and go back to {}", facts.stable_name()), kubectl.patch_status(json!({"abort": true})));
+        suggest(&format!("abort and go back to {}", facts.stable_name()), tidegate("abort", ""));
     }
     commands
+}
+
+fn undo(facts: &Facts, kubectl: &Kubectl) -> String {
+    let stable = facts.replica_sets.iter().find(|set| set.hash() == facts.rollout.status.stable_rs);
+    let revision = stable.map(|set| format!(" --to-revision {}", set.revision())).unwrap_or_default();
+    kubectl.tidegate("undo", &facts.rollout.metadata.name, &revision)
+}
+
+/// Of a container that has crashed, and of a Job that has failed.
+fn logs(facts: &Facts, kubectl: &Kubectl) -> impl Iterator<Item = (&'static str, String)> {
+    let of_pod = |pod: &Pod| {
+        let trouble = pod.troubles.iter().find(|trouble| trouble.exit_code.is_some())?;
+        let previous = if trouble.reason == "CrashLoopBackOff" { " --previous" } else { "" };
+        let command = kubectl.on("logs", &format!("pod/{}", pod.metadata.name));
+        Some(("read the container's log", format!("{command} --container={}{previous}", quote(&trouble.container))))
+    };
+    let live = facts.pods.iter().filter(|pod| !pod.metadata.is_being_deleted());
+    let failed = facts.runs.iter().filter(|run| run.status.phase == AnalysisPhase::Failed).map(AnalysisRunInfo::of);
+    let is_at_hand =
+        |job: &JobInfo| job.status == "Failed" && job.object_meta.namespace == facts.rollout.metadata.namespace;
+    let job = failed.flat_map(|run| run.jobs).filter(is_at_hand).max_by_key(|job| job.started_at);
+    let of_job = job.map(|job| ("read the Job's log", kubectl.on("logs", &format!("job/{}", job.object_meta.name))));
+    live.filter_map(of_pod).next().into_iter().chain(of_job)
 }
 
 /// For a wait that no promotion ends.

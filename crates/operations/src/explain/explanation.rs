@@ -27,6 +27,8 @@ pub struct Explanation {
     pub namespace: String,
     pub phase: RolloutPhase,
     pub summary: String,
+    /// Says that no controller acts on it, if that is certain.
+    pub unattended: Option<String>,
     pub versions: Vec<Version>,
     pub waiting: Option<Wait>,
     pub abort: Option<Abort>,
@@ -63,6 +65,7 @@ impl Explanation {
             namespace: facts.rollout.metadata.namespace.clone(),
             phase: facts.rollout.status.phase,
             summary: summary(facts, abort.as_ref()),
+            unattended: unattended(facts),
             versions: versions(facts),
             problems: problems(facts),
             configuration: configuration(facts),
@@ -82,11 +85,13 @@ impl Explanation {
         let metrics = self.analyses.iter().filter(|run| !run.cancelled).flat_map(|run| &run.metrics);
         let bad = [AnalysisPhase::Failed, AnalysisPhase::Error, AnalysisPhase::Inconclusive];
         let findings = metrics.filter(|metric| bad.contains(&metric.phase) && !metric.dry_run).map(|metric| {
+            let (values, source) = (metric.values.join(", "), metric.source.in_words());
             let parts = [
-                (", with the values ", &metric.values.join(", ")),
+                (", with the values ", &values),
                 ("; it succeeds if ", &metric.success_condition),
                 ("; it fails if ", &metric.failure_condition),
                 ("; ", &metric.message),
+                ("; it asks ", &source),
             ];
             let parts = parts.into_iter().filter(|(_, text)| !text.is_empty()).flat_map(|(lead, text)| [lead, text]);
             format!("Metric {} is {}{}", metric.name, metric.phase, parts.collect::<String>())
@@ -104,8 +109,13 @@ fn summary(facts: &Facts, abort: Option<&Abort>) -> String {
     let doing = match (abort.map(|abort| abort.by), facts.step()) {
         _ if status.observed_generation.is_empty() => "No controller has acted on it yet".to_owned(),
         (Some(None), _) => format!("An abort of the update to {target} has been asked for"),
-        (Some(Some(author)), _) => format!("The update to {target} was aborted by {}", author_name(author)),
+        (Some(Some(author)), _) => {
+            format!("The update to {target} was aborted by {}{}", author_name(author), retreat(facts))
+        }
         _ if status.stable_rs.is_empty() => format!("It is deploying {target}, which skips all steps and checks"),
+        _ if !facts.is_updating() && facts.has_held_template() => {
+            format!("It runs {stable}. Its pod template has changed, and that update has yet to start")
+        }
         _ if !facts.is_updating() => format!("It runs {stable}, and no update is under way"),
         _ if status.promote_full => format!("It is going from {stable} straight to {target}, after a full promotion"),
         (None, Some((index, step))) => format!(
@@ -120,7 +130,30 @@ fn summary(facts: &Facts, abort: Option<&Abort>) -> String {
         let seconds = facts.rollout.spec.progress_deadline_seconds();
         return format!("{doing}. It has made no progress within its deadline of {seconds}s, and keeps trying.");
     }
+    if (facts.is_updating() || abort.is_some()) && facts.has_held_template() {
+        return format!("{doing}. Its pod template has changed again, and that update has yet to start.");
+    }
     format!("{doing}.")
+}
+
+/// To follow the sentence about an abort.
+fn retreat(facts: &Facts) -> String {
+    let (status, stable) = (&facts.rollout.status, facts.stable_name());
+    let set = facts.replica_sets.iter().find(|set| set.hash() == status.stable_rs);
+    match set.map_or(status.available_replicas, |set| set.status.available_replicas) {
+        _ if !facts.is_updating() => String::new(),
+        _ if !facts.rollout.has_retreated() => format!(". The traffic is going back to {stable}"),
+        0 => format!(". The traffic is back on {stable}, which has no available pod"),
+        _ => format!(". The old version, {stable}, serves everything"),
+    }
+}
+
+pub fn unattended(facts: &Facts) -> Option<String> {
+    let effect = match facts.has_unheeded_abort() {
+        true => "so the abort is not being carried out",
+        false => "so nothing moves, and the status may be outdated",
+    };
+    facts.vacancy.as_ref().map(|vacancy| format!("{vacancy}, {effect}."))
 }
 
 fn author_name(author: Author) -> &'static str {
@@ -197,6 +230,8 @@ fn notes(facts: &Facts, wait: Option<&Wait>, now: Time) -> Vec<String> {
     let mut notes = Vec::new();
     if status.observed_generation.is_empty() {
         notes.push(format!("It has no status. If that lasts, {check}, and read its log."));
+    } else if facts.has_unheeded_abort() {
+        notes.push(format!("The abort has not been carried out. If that lasts, {check}, and read its log."));
     } else if status.observed_generation.number() != Some(metadata.generation) {
         notes.push(format!(
             "This describes generation {} of the spec, and the controller has yet to see generation {}. \

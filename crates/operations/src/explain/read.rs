@@ -2,24 +2,25 @@
 
 use serde::de::DeserializeOwned;
 use tidegate_api::analysis::AnalysisRun;
+use tidegate_api::config::{MOST_SOURCES, SourceKind, references};
 use tidegate_api::experiment::Experiment;
 use tidegate_api::kind::{Key, Kind};
 use tidegate_api::meta::Meta;
 use tidegate_api::names::{HASH_LABEL, REVISION};
 use tidegate_api::rollout::Rollout;
 use tidegate_api::summary::{Pod, ReplicaSet, Workload};
+use tidegate_api::template::PodTemplate;
 use tidegate_cluster::{ApiPath, Client, Failure};
 
 use super::facts::Facts;
-use crate::Error;
-use crate::objects::{Version, workload_key};
+use crate::objects::{Version, without_stale_wait, workload_key};
 use crate::read::{Origin, get, list_from};
 use crate::subject::with_any_hash;
-use tidegate_api::config::{MOST_SOURCES, SourceKind, references};
+use crate::{Error, Steering};
 
 pub async fn facts(client: &Client, namespace: &str, name: &str) -> Result<Facts, Error> {
-    let rollout: Rollout = get(client, &Key::new(Kind::Rollout, namespace, name)).await?;
-    let mut reader = Reader { client, namespace, gaps: Vec::new() };
+    let rollout = without_stale_wait(get(client, &Key::new(Kind::Rollout, namespace, name)).await?);
+    let mut reader = Reader { client, namespace, template: rollout.spec.template.clone(), gaps: Vec::new() };
     let (owner, status) = (&rollout.metadata, &rollout.status);
 
     let is_in_place = tidegate_api::in_place::named_by(&rollout).is_some();
@@ -38,7 +39,9 @@ pub async fn facts(client: &Client, namespace: &str, name: &str) -> Result<Facts
     }
     let stable = replica_sets.iter().find(|replica_set| replica_set.hash() == status.stable_rs && !is_in_place);
     let missing_config = missing_config(&mut reader, stable).await;
-    Ok(Facts { rollout, replica_sets, pods, runs, experiments, missing_config, gaps: reader.gaps })
+    let vacancy = Steering::read(client, namespace, &[owner]).await.unwrap_or_default().vacancy(&rollout);
+    let Reader { template, gaps, .. } = reader;
+    Ok(Facts { rollout, template, vacancy, replica_sets, pods, runs, experiments, missing_config, gaps })
 }
 
 /// Running pods do not notice, so nothing else shows it until one of them is replaced.
@@ -64,14 +67,17 @@ pub async fn pods(client: &Client, namespace: &str, hashes: &[String]) -> Result
 struct Reader<'a> {
     client: &'a Client,
     namespace: &'a str,
+    template: Option<PodTemplate>,
     gaps: Vec<String>,
 }
 
 impl Reader<'_> {
     async fn replica_sets(&mut self, rollout: &Rollout) -> (Vec<ReplicaSet>, Vec<Pod>) {
         let mut selector = rollout.spec.selector.clone();
-        if let Some(key) = workload_key(rollout).filter(|_| selector.is_none()) {
-            selector = self.get::<Workload>(key.kind, &key.name).await.and_then(|workload| workload.selector);
+        if let Some(key) = workload_key(rollout)
+            && let Some(workload) = self.get::<Workload>(key.kind, &key.name).await
+        {
+            (selector, self.template) = (selector.or(workload.selector), workload.template);
         }
         let own_labels = selector.as_ref().and_then(with_any_hash).unwrap_or_else(|| HASH_LABEL.to_owned());
         let mut replica_sets: Vec<ReplicaSet> = self.list(Kind::ReplicaSet, &own_labels).await;
@@ -90,6 +96,7 @@ impl Reader<'_> {
             crate::load(self.client, &crate::Subject::Versions(Key::new(Kind::Rollout, self.namespace, name))).await?;
         let sets: Vec<_> = objects.versions.iter().map(|version| version.replica_set.clone()).collect();
         let pods = crate::in_place::pods_in_full(self.client, &objects).await.unwrap_or_default();
+        self.template = objects.rollouts.first().and_then(|rollout| objects.template_of(rollout)).cloned();
         self.gaps.extend(objects.gaps);
         Ok((sets, pods))
     }

@@ -21,6 +21,8 @@ pub struct Wait {
     pub until: Option<Time>,
     /// When it counts as stuck, unless there is progress first.
     pub deadline: Option<Time>,
+    /// The pods that it waits for cannot be created, or cannot start.
+    pub failing: bool,
 }
 
 fn as_word<S: serde::Serializer>(reason: &Reason, serializer: S) -> Result<S::Ok, S::Error> {
@@ -31,6 +33,9 @@ impl Wait {
     pub fn of(facts: &Facts) -> Option<Self> {
         let status = &facts.rollout.status;
         let (waiting, since) = match status.condition(waiting::CONDITION) {
+            _ if facts.has_unheeded_abort() => {
+                (Waiting::new(Reason::Aborted, "the new version keeps its pods and its traffic until then"), None)
+            }
             Some(_) => Waiting::of(status).map(|(waiting, since)| (waiting, Some(since)))?,
             None => infer(facts)?,
         };
@@ -39,13 +44,25 @@ impl Wait {
         let is_deadline = waiting.most_available.is_some() && !is_timed;
         Some(Self {
             reason: waiting.reason,
-            r#for: awaited(waiting.reason),
+            r#for: match waiting.reason {
+                _ if facts.has_unheeded_abort() => "a controller to carry out the abort",
+                Reason::Aborted if status.aborted_at.is_some() && !facts.rollout.has_retreated() => {
+                    "the traffic to go back to the stable version"
+                }
+                reason => awaited(reason),
+            },
+            failing: waiting.is_failing,
             detail: waiting.text,
             object: waiting.object,
             since,
             until: waiting.until.filter(|_| !is_deadline),
             deadline: waiting.until.filter(|_| is_deadline),
         })
+    }
+
+    /// To follow "waiting for".
+    pub fn in_words(&self) -> String {
+        if self.detail.is_empty() { self.r#for.to_owned() } else { format!("{}: {}", self.r#for, self.detail) }
     }
 }
 

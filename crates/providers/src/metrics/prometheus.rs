@@ -145,7 +145,7 @@ fn data(Reply { refusal, body }: &Reply) -> Result<(Data<'_>, Option<Vec<String>
             return Err("the answer is partial: some storage nodes did not respond".into());
         }
         (Ok(Envelope { status, data: Some(data), warnings, .. }), _) if status == "success" => (data, warnings),
-        (Err(error), _) if error.is_eof() => return Err(format!("the answer is empty or cut short: {error}")),
+        (Err(error), _) if error.is_eof() => return Err("the answer is empty or cut short".into()),
         _ => return Err("the answer is not from Prometheus' query API".into()),
     };
     if let Some(warning) = warnings.iter().flatten().find(|warning| !is_harmless(warning)) {

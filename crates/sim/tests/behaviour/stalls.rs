@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 use tidegate_api::kind::Kind;
 use tidegate_api::rollout::RolloutPhase;
-use tidegate_model::cluster::Webhook;
+use tidegate_api::waiting::Waiting;
+use tidegate_model::cluster::{PodFate, Webhook};
 use tidegate_model::world::World;
 use tidegate_sim::scenario::{Action, Verdict};
 use tidegate_sim::story::*;
@@ -60,4 +61,21 @@ fn a_rollout_with_the_longest_name_gets_legal_objects() {
     world.patch_spec(json!({"selector": {"matchLabels": labels}, "template": {"metadata": {"labels": labels}}}));
     world.run_until(healthy).set_image("v2").run_until(gate_running).run_until(healthy);
     assert_eq!(world.api().all(Kind::ReplicaSet).count(), 2);
+}
+
+#[test]
+fn a_pod_that_cannot_start_is_named_within_seconds_and_no_longer_once_it_can() {
+    let steps = json!([{"setWeight": 50}, {"pause": {}}]);
+    for spec in [canary(json!({"steps": steps})), nginx_canary(json!({"steps": steps})), blue_green(json!({}))] {
+        let mut world = World::healthy(spec);
+        world.set_pods(Some(2), PodFate::Broken).deploy(2).wait(7);
+        let (status, (waiting, _)) = (world.status(), Waiting::of(&world.status()).unwrap());
+        assert!(waiting.is_failing && status.message == waiting.text, "{}", status.message);
+        assert!(status.message.contains(": Pod web-"), "{}", status.message);
+        let writes = world.writes_sent();
+        assert_eq!(world.wait(300).writes_sent(), writes);
+        world.set_pods(Some(2), PodFate::ReadyAfter(Default::default())).cluster.retry_broken_pods();
+        assert!(Waiting::of(&world.wait(2).status()).is_none_or(|(waiting, _)| !waiting.is_failing));
+        world.assert_guarantees();
+    }
 }

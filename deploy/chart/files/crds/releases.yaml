@@ -166,6 +166,12 @@ spec:
                     result:
                       description: A gate's phase, or the reason of a wait.
                       type: string
+                    steps:
+                      description: The steps that were skipped, counted from 1.
+                      items:
+                        format: int32
+                        type: integer
+                      type: array
                     type:
                       description: Step, Gate, Command, Skipped, Waited, Approved, Overridden or Ended.
                       type: string

@@ -2,9 +2,7 @@
 
 use tidegate_api::rollout::{RolloutCondition, RolloutStatus};
 use tidegate_api::time::Time;
-use tidegate_api::waiting::Waiting;
-
-const CONDITION: &str = "ControllerState";
+use tidegate_api::waiting::{MEMORY as CONDITION, Waiting};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Memory {
@@ -56,11 +54,7 @@ impl Memory {
         status.conditions.retain(|condition| condition.type_ != CONDITION);
     }
 
-    pub fn keep_last(status: &mut RolloutStatus) {
-        status.conditions.sort_by_key(|condition| condition.type_ == CONDITION);
-    }
-
-    /// Always as the last condition, and with its earlier times if it is unchanged, so it causes no write of its own.
+    /// With its earlier times if it is unchanged, so it causes no write of its own.
     pub fn store(self, status: &mut RolloutStatus, now: Time) {
         let entries = [
             self.step.map(|step| format!("step={step}")),

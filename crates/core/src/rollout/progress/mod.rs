@@ -14,4 +14,5 @@ pub mod outcome;
 mod promotion;
 pub mod recovery;
 pub mod rules;
+pub mod stall;
 mod steps;

@@ -5,7 +5,7 @@
 use tidegate_api::rollout::{RolloutPhase, RolloutStatus};
 
 use crate::plan::Plan;
-use crate::rollout::model::{Conditions, INVALID_SPEC, Memory, Observed, PROGRESSING};
+use crate::rollout::model::{Conditions, INVALID_SPEC, Observed, PROGRESSING};
 
 const READY: &str = "Ready";
 const RECONCILING: &str = "Reconciling";
@@ -38,5 +38,4 @@ pub fn report(plan: &mut Plan<'_>, observed: &Observed<'_>, status: &mut Rollout
             conditions.remove(type_);
         }
     }
-    Memory::keep_last(status);
 }

@@ -14,6 +14,7 @@ use serde_json::json;
 use tidegate_api::kind::Kind;
 use tidegate_api::object::Malformed;
 use tidegate_api::rollout::{RolloutPhase, RolloutStatus};
+use tidegate_api::waiting;
 
 pub use self::progressing::has_bad_news;
 use crate::action::{Action, Event, Verb};
@@ -54,6 +55,7 @@ pub fn finish(
     (next.status.phase, next.status.message) = phase::of(observed, &next);
     size::fit(&mut next.status);
     kstatus::report(plan, observed, &mut next.status);
+    waiting::put_last(&mut next.status);
 
     // Argo Rollouts' CRDs prune a condition's generation, so its absence alone is no reason to write.
     let mut stored = observed.status.clone();

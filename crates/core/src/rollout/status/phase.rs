@@ -52,7 +52,8 @@ fn classify(observed: &Observed<'_>, next: &NextStatus) -> (RolloutPhase, String
         .iter()
         .filter(|waiting| waiting.reason != Reason::ScaleDownDelay)
         .min_by_key(|waiting| waiting.reason);
-    match under_way(observed, next).or(unfinished.map(|waiting| waiting.text.as_str())) {
+    let failing = next.waits.iter().find(|waiting| waiting.is_failing).map(|waiting| waiting.text.as_str());
+    match failing.or(under_way(observed, next)).or(unfinished.map(|waiting| waiting.text.as_str())) {
         Some(message) => (RolloutPhase::Progressing, message.to_owned()),
         None => (RolloutPhase::Healthy, String::new()),
     }

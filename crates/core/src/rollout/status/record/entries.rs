@@ -55,11 +55,13 @@ fn index(step: Option<i32>) -> usize {
 }
 
 fn add_commands(observed: &Observed<'_>, next: &NextStatus, seen: Seen, events: &mut Vec<Entry>) {
-    let mut note =
-        |type_, message: String, by: Option<Person>| events.push(Entry { by, ..entry(observed, type_, message) });
+    let mut note = |type_, message: String, by: Option<Person>, skipped: Range<usize>| {
+        let steps = skipped.take(observed.strategy.steps().len()).flat_map(|index| i32::try_from(index + 1)).collect();
+        events.push(Entry { by, steps, ..entry(observed, type_, message) })
+    };
     let (stored, is_paused) = (observed.status, observed.rollout.spec.paused);
     if is_paused != seen.is_paused {
-        note(EntryKind::Command, if is_paused { "pause" } else { "resume" }.into(), people::of_pause(observed));
+        note(EntryKind::Command, if is_paused { "pause" } else { "resume" }.into(), people::of_pause(observed), 0..0);
     }
     let (from, to) = (index(Memory::of(stored).step.or(stored.current_step_index)), index(stored.current_step_index));
     if from != to {
@@ -67,22 +69,33 @@ fn add_commands(observed: &Observed<'_>, next: &NextStatus, seen: Seen, events: 
             EntryKind::Command,
             format!("go from step {} to step {}", from + 1, to + 1),
             people::of_promotion(observed, true),
+            0..0,
         );
         if from < to {
-            note(EntryKind::Skipped, steps(observed, from..to), people::of_promotion(observed, true));
+            note(EntryKind::Skipped, steps(observed, from..to), people::of_promotion(observed, true), from..to);
         }
     } else if is_resumed(stored) && !seen.is_resumed {
-        note(EntryKind::Command, "promote".into(), people::of_promotion(observed, false));
+        note(EntryKind::Command, "promote".into(), people::of_promotion(observed, false), 0..0);
     }
     if let Some(fast_track) = next.fast_track.filter(|_| is_skipping(next) && !seen.is_fast_tracked) {
         let by = (fast_track == FastTrack::Requested).then(|| people::of_full_promotion(observed));
         if let Some(by) = &by {
-            note(EntryKind::Command, "promote --full".into(), by.clone());
+            note(EntryKind::Command, "promote --full".into(), by.clone(), 0..0);
         }
-        note(EntryKind::Skipped, format!("{}: {}", fast_track.reason(), remainder(observed, to)), by.flatten());
+        note(
+            EntryKind::Skipped,
+            format!("{}: {}", fast_track.reason(), remainder(observed, to)),
+            by.flatten(),
+            to..observed.strategy.steps().len(),
+        );
     }
     if stored.stable_rs == stored.current_pod_hash && !seen.is_promoted {
-        note(EntryKind::Skipped, "all that was left: somebody else has made it the stable version".into(), None);
+        note(
+            EntryKind::Skipped,
+            "all that was left: somebody else has made it the stable version".into(),
+            None,
+            to..observed.strategy.steps().len(),
+        );
     }
 }
 
