@@ -3,9 +3,12 @@
 import { h } from "./dom.js";
 import { shortImage } from "./marks.js";
 import { address, request } from "./server.js";
+import { withRightOfWay } from "./tab.js";
 
 /** @import { Detail, Offer } from "./types.js" */
 /** @import { Question } from "./dialog.js" */
+
+const PATIENCE_MILLIS = 45_000;
 
 /** @type {Record<Offer, string>} */
 const LABELS = {
@@ -86,7 +89,8 @@ export function questionFor(action, detail, revision) {
   const stable = describe(detail, detail.versions.find((version) => version.role === "stable")?.revision);
   /** @type {(path: (string | number)[], body?: object) => Question["send"]} */
   const put = (path, body = {}) => () =>
-    request(address("api", "v1", "rollouts", namespace, name, ...path), { method: "PUT", body: JSON.stringify(body) });
+    withRightOfWay(request(address("api", "v1", "rollouts", namespace, name, ...path),
+      { method: "PUT", body: JSON.stringify(body), signal: AbortSignal.timeout(PATIENCE_MILLIS) }));
   /** @type {(verb: string, text: string, send: Question["send"]) => Question} */
   const question = (verb, text, send) => ({ verb, subject: `${namespace}/${name}`, text, send, basis: position });
   switch (action) {

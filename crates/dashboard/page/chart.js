@@ -53,11 +53,14 @@ function segments(points, x, y) {
  * @param {string} kind
  * @param {number} value
  * @param {Scale} y
+ * @param {number[]} limits
  */
-function level(kind, value, y) {
+function level(kind, value, y, limits) {
+  const label = formatNumber(value, limits);
+  const width = label.length > 11 ? "longest" : label.length > 6 && "long";
   return svg("g", { class: kind },
     svg("line", { x1: 0, x2: "100%", y1: y(value), y2: y(value) }),
-    svg("text", { x: -8, y: y(value) }, formatNumber(value)));
+    svg("text", { class: width, x: -8, y: y(value) }, label));
 }
 
 /**
@@ -71,7 +74,7 @@ export function levels(values, limits, y) {
   for (const extreme of [Math.min(...values), Math.max(...values)]) {
     if (labelled.every((other) => Math.abs(parseFloat(y(other)) - parseFloat(y(extreme))) > 12)) labelled.push(extreme);
   }
-  return labelled.map((value, index) => level(index < limits.length ? "limit" : "grid", value, y));
+  return labelled.map((value, index) => level(index < limits.length ? "limit" : "grid", value, y, limits));
 }
 
 /** @param {Metric} metric */

@@ -20,6 +20,12 @@ function measurementTable({ measurements }) {
   return h("table", {}, h("thead", {}, head), h("tbody", {}, lines.reverse()));
 }
 
+/** @param {Metric} metric */
+function source({ source: { provider, address, query } }) {
+  return (address || query) && h("p", { class: "source soft small" },
+    `Asks ${provider}`, address && [" at ", h("code", {}, address)], query && [" for ", h("code", {}, query)]);
+}
+
 /**
  * @param {Metric} metric
  * @param {boolean} isCancelled then its phase is no verdict
@@ -39,6 +45,7 @@ function metricCard(metric, isCancelled) {
     conditions.map(([label, text]) => text && h("p", { class: "soft small" }, label, h("code", {}, text))),
     comparison(metric) ?? chart(metric),
     trouble && h("p", { class: `callout small ${toneOf(trouble.phase)}` }, trouble.message),
+    metric.phase !== "Successful" && (trouble || metric.failed > 0) && source(metric),
     kept > 0 && h("details", { class: "measurements small" },
       h("summary", { class: "soft" }, `${metric.taken} measured, ${metric.failed} failed${metric.taken > kept ? `; the last ${kept} are kept` : ""}`),
       measurementTable(metric)));

@@ -68,7 +68,7 @@ function tile(row) {
 function line(row) {
   const { waiting } = row;
   const headline = row.attention === "failing" || !waiting ? row.state : `Waiting for ${waiting.for}`;
-  const detail = cause(waiting?.detail || row.message);
+  const detail = row.unattended ?? cause(waiting?.detail || row.message);
   return [
     ...tile(row).slice(0, 2),
     h("span", { class: "why" }, h("span", {}, headline), h("span", { class: "soft small", title: detail }, detail)),

@@ -5,13 +5,12 @@ import { byId, show } from "./dom.js";
 import { openFleet } from "./fleet.js";
 import { emptyState } from "./marks.js";
 import { openRollout } from "./rollout.js";
-import { ROOT, address, hasToken, request } from "./server.js";
+import { ROOT, hasToken, readSession } from "./server.js";
 import { offerSignOut, showSignIn } from "./sign-in.js";
 import { offerThemes } from "./theme.js";
 
 async function open() {
-  /** @type {import("./types.js").Session} */
-  const session = await (await request(address("api", "page", "session"))).json();
+  const session = await readSession();
   byId("mode").hidden = !session.readOnly;
   if (session.needsToken && !hasToken()) return showSignIn(session.hasKey);
   if (hasToken()) offerSignOut();

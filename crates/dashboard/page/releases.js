@@ -25,7 +25,7 @@ function story({ author, startedAt, configChanges, lines }) {
  * @param {Detail} detail
  * @param {Session} session
  */
-export function releasesPanel({ releases, versions, row }, session) {
+export function releasesPanel({ releases, versions, row, mayUndo }, session) {
   const line = (/** @type {Release} */ release) => {
     const { name, revision, hash, images, outcome, trigger, wasForced, startedAt, finishedAt } = release;
     const isLatestOfVersion = releases.find((each) => each.hash === hash) === release;
@@ -35,7 +35,7 @@ export function releasesPanel({ releases, versions, row }, session) {
       h("b", {}, `#${revision}`),
       imageList(images),
       h("span", { class: `outcome small ${outcome === "Aborted" ? "failing" : ""}` }, h("span", {}, words), " · ", moment(finishedAt ?? startedAt, "ago")),
-      !session.readOnly && version &&
+      !session.readOnly && mayUndo && version &&
         h("button", { class: "quiet", name: "undo", value: version.revision, "aria-label": `Roll back to revision ${version.revision}` }, "Roll back"),
       h("details", {}, h("summary", { class: "soft small" }, "Who, when and why"), story(release)));
   };

@@ -14,6 +14,8 @@ import { historyPanel, podProblems, trafficPanel } from "./versions.js";
 
 /** @import { Detail, Session } from "./types.js" */
 
+const STAGE_TONES = /** @type {const} */ ({ done: "settled", failed: "failing", skipped: "idle" });
+
 /**
  * @param {Detail} detail
  * @param {Session} session
@@ -35,6 +37,7 @@ function situation({ row, explanation, versions }) {
   const detail = waiting && !isSaid && cause(waiting.detail);
   const problems = explanation.problems.filter((problem) => !waiting?.detail.includes(problem));
   return h("section", { id: "situation", tabindex: -1, class: `situation ${row.attention}`, "aria-label": "What it waits for" },
+    row.unattended && h("p", { class: "callout failing unattended", role: "alert" }, row.unattended),
     h("div", { class: "lead" },
       h("h2", { "aria-live": "polite" }, waiting ? `Waiting for ${waiting.for}` : explanation.summary),
       waiting && waitClock(waiting)),
@@ -49,8 +52,9 @@ function situation({ row, explanation, versions }) {
 function stagesPanel({ stages, row }) {
   const items = stages.map(({ label, detail, state }, index) =>
     h("li", { class: `stage ${state} ${state === "current" ? row.attention : ""}`, "aria-current": state === "current" && "step" },
-      state === "ahead" ? h("span", { class: "number" }, index + 1) : icon(state === "done" ? "settled" : row.attention),
+      state === "ahead" ? h("span", { class: "number" }, index + 1) : icon(state === "current" ? row.attention : STAGE_TONES[state]),
       h("span", { class: "what" }, label, detail && h("span", { class: "soft small" }, detail)),
+      (state === "failed" || state === "skipped") && h("span", { class: `tag ${STAGE_TONES[state]}` }, state),
       state === "current" && row.waiting && waitClock(row.waiting)));
   const none = h("p", { class: "soft" }, "It has no steps: pods are replaced as fast as they become available.");
   return panel("Steps", items.length ? h("ol", { class: "stages" }, items) : none);

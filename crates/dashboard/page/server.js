@@ -42,3 +42,8 @@ export async function request(url, options) {
   const body = await response.json().catch(() => ({}));
   throw new Refusal(response.status, body.message ?? `the server answered ${response.status}`);
 }
+
+/** @returns {Promise<import("./types.js").Session>} */
+export async function readSession() {
+  return (await request(address("api", "page", "session"))).json();
+}

@@ -1,7 +1,7 @@
 // Asks for the caller's Kubernetes token.
 
 import { byId, h } from "./dom.js";
-import { hasToken, setToken } from "./server.js";
+import { hasToken, readSession, setToken } from "./server.js";
 
 /** @param {string | null} token */
 function startOver(token) {
@@ -40,12 +40,17 @@ export function showSignIn(hasKey, problem) {
 }
 
 /**
- * Drops a token that the cluster refused. False if the dashboard uses credentials of its own.
+ * After a 401. False if the dashboard uses credentials of its own, and it is those that the cluster refuses.
  * @param {string} problem
  */
-export function askForToken(problem) {
-  if (!hasToken()) return false;
+export async function askForToken(problem) {
+  const hadToken = hasToken();
   setToken(null);
-  showSignIn(false, `The cluster did not accept the token: ${problem}`);
+  // The dashboard may have been restarted with other flags.
+  const session = await readSession().catch(() => null);
+  if (!hadToken && !session?.needsToken) return false;
+  /** @type {HTMLDialogElement} */ (byId("dialog")).close();
+  byId("outage").hidden = true;
+  showSignIn(session?.hasKey ?? false, hadToken ? `The cluster did not accept the token: ${problem}` : undefined);
   return true;
 }

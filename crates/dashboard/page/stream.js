@@ -4,7 +4,7 @@ import { moment, synchronise } from "./clock.js";
 import { byId, show } from "./dom.js";
 import { Refusal, request } from "./server.js";
 import { askForToken } from "./sign-in.js";
-import { holdBackgroundPlace, markTab, untilVisible } from "./tab.js";
+import { holdBackgroundPlace, markTab, onCrowding, untilVisible } from "./tab.js";
 
 /** The server speaks at least every ten seconds. */
 const LONGEST_SILENCE = 25_000;
@@ -78,6 +78,12 @@ export async function follow(url, { onValue, onRefusal }) {
   document.addEventListener("visibilitychange", restIfCrowded);
   restIfCrowded();
   addEventListener("pagehide", () => attempt.abort());
+  /** @type {Promise<unknown> | null} */
+  let givingWay = null;
+  onCrowding((pause) => {
+    givingWay = pause;
+    attempt.abort();
+  });
 
   /** @param {string} line */
   function accept(line) {
@@ -94,13 +100,15 @@ export async function follow(url, { onValue, onRefusal }) {
 
   for (;;) {
     if (isResting) await untilVisible();
+    await givingWay;
+    givingWay = null;
     attempt = new AbortController();
     const error = await readLines(url, attempt, accept).catch((/** @type {unknown} */ error) => error);
     if (error instanceof Refusal && error.status < 500 && error.status !== 429) {
       showLink("refused");
-      if (error.status === 401 && askForToken(error.message)) return;
+      if (error.status === 401 && (await askForToken(error.message))) return;
       onRefusal(error);
-    } else if (isResting) {
+    } else if (isResting || givingWay) {
       showLink("connecting");
     } else {
       showLink("lost", error instanceof Refusal ? error.message : "the dashboard's server does not answer");

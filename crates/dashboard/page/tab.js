@@ -5,6 +5,8 @@ import { address } from "./server.js";
 
 /** A browser allows six connections to a server across all its tabs, and an abort must always find one. */
 const BACKGROUND_PLACES = ["first", "second", "third"].map((place) => `tidegate-background-${place}`);
+const CROWDING = "tidegate-crowding";
+const GIVING_WAY_MILLIS = 1500;
 
 let words = { title: "", attention: "" };
 let isCurrent = false;
@@ -50,4 +52,23 @@ export async function holdBackgroundPlace() {
     if (await navigator.locks.request(name, { ifAvailable: true }, (lock) => lock && untilVisible().then(() => true))) return true;
   }
   return false;
+}
+
+/**
+ * Visible windows can hold all six connections too. If a request is not answered at once, every stream gives way.
+ * @template T
+ * @param {Promise<T>} answer
+ */
+export function withRightOfWay(answer) {
+  const channel = new BroadcastChannel(CROWDING);
+  const timer = setInterval(() => channel.postMessage(null), GIVING_WAY_MILLIS);
+  return answer.finally(() => {
+    clearInterval(timer);
+    channel.close();
+  });
+}
+
+/** @param {(pause: Promise<unknown>) => void} giveWay */
+export function onCrowding(giveWay) {
+  new BroadcastChannel(CROWDING).onmessage = () => giveWay(new Promise((resolve) => setTimeout(resolve, GIVING_WAY_MILLIS / 2)));
 }

@@ -22,6 +22,7 @@ export interface Wait {
   since: string | null;
   until: string | null;
   deadline: string | null;
+  failing: boolean;
 }
 
 export interface Row {
@@ -44,6 +45,8 @@ export interface Row {
   desired: number;
   available: number;
   waiting: Wait | null;
+  /** Says that no controller acts on it. */
+  unattended: string | null;
 }
 
 export interface FleetChange {
@@ -59,7 +62,7 @@ export interface FleetChange {
 export interface Stage {
   label: string;
   detail: string;
-  state: "done" | "current" | "ahead";
+  state: "done" | "failed" | "skipped" | "current" | "ahead";
 }
 
 export interface Pod {
@@ -75,6 +78,7 @@ export interface Version {
   revision: number;
   hash: string;
   role: "new" | "stable" | "old" | "experiment";
+  service: "active" | "preview" | null;
   /** The name of an Experiment's template. */
   template: string;
   images: string[];
@@ -100,6 +104,7 @@ export interface Metric {
   phase: string;
   dryRun: boolean;
   isComparison: boolean;
+  source: { provider: string; address: string; query: string };
   successCondition: string;
   failureCondition: string;
   taken: number;
@@ -154,6 +159,7 @@ export interface Detail {
   checks: Check[];
   containers: { name: string; image: string }[];
   offers: Offer[];
+  mayUndo: boolean;
   /** Newest first. */
   releases: Release[];
   group: { name: string; order: string; members: { name: string; state: string }[] } | null;

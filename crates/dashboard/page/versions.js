@@ -60,7 +60,8 @@ function versionLine(version) {
     h("summary", {},
       h("strong", { class: "share" }, percent(version.traffic)),
       h("span", { class: "who" },
-        h("span", {}, h("b", {}, nameOf(version)), " ", h("span", { class: `tag ${version.role}` }, version.role)),
+        h("span", {}, h("b", {}, nameOf(version)), " ", h("span", { class: `tag ${version.role}` }, version.role),
+          version.service && " ", version.service && h("span", { class: "tag service" }, version.service)),
         h("span", { class: "soft small" }, imageList(version.images)),
         version.role === "new" && changeList(version.configChanges)),
       h("span", { class: "squares", "aria-hidden": "true" }, pods.map(square)),
@@ -71,7 +72,7 @@ function versionLine(version) {
 /** @param {Detail} detail */
 export function trafficPanel({ versions, isTrafficEstimated }) {
   const live = versions.filter(({ role, desired, pods }) => role === "new" || role === "stable" || desired || pods.length);
-  if (live.length === 0) return panel("Traffic and pods", h("p", { class: "soft" }, "It has no ReplicaSet yet."));
+  if (live.length === 0) return panel("Traffic and pods", h("p", { class: "soft" }, "No version of it has been found."));
   return panel("Traffic and pods",
     splitBar(live),
     live.map(versionLine),
@@ -82,14 +83,14 @@ export function trafficPanel({ versions, isTrafficEstimated }) {
  * @param {Detail} detail
  * @param {Session} session
  */
-export function historyPanel({ versions, releases, row }, session) {
+export function historyPanel({ versions, releases, row, mayUndo }, session) {
   const revisions = versions.filter(({ role, hash }) => role !== "experiment" && releases.every((release) => release.hash !== hash));
   const line = (/** @type {Version} */ { revision, hash, images, outcome, createdAt, configChanges }) =>
     h("li", { "data-key": hash },
       h("b", {}, `#${revision}`),
       imageList(images),
       h("span", { class: `outcome small ${outcome === "Aborted" ? "failing" : ""}` }, h("span", {}, outcome), " · created ", moment(createdAt, "ago")),
-      !session.readOnly && revision !== row.revision &&
+      !session.readOnly && mayUndo && revision !== row.revision &&
         h("button", { class: "quiet", name: "undo", value: revision, "aria-label": `Roll back to revision ${revision}` }, "Roll back"),
       changeList(configChanges));
   return revisions.length > 0 && panel(releases.length ? "Versions without a record" : "History", h("ol", { class: "history" }, revisions.map(line)));

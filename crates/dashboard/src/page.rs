@@ -10,7 +10,7 @@ use axum::response::Response;
 use axum::routing::get;
 use serde_json::json;
 use tidegate_api::kind::{Key, Kind};
-use tidegate_operations::{Objects, Subject, watch};
+use tidegate_operations::{Objects, Subject, read, rights, watch_with_steering};
 
 use crate::Site;
 use crate::caller::{Caller, is_owner};
@@ -37,16 +37,19 @@ async fn session(State(site): State<Arc<Site>>, request: Parts) -> Response {
     }))
 }
 
-/// Watches Rollouts alone, so an open tab costs the API server one watch however many pods there are.
+/// Watches no pods: the controller puts what is wrong with them into the status.
 async fn fleet(Caller(client): Caller, namespace: Option<Path<String>>) -> Result<Response, Problem> {
-    let all = Key::new(Kind::Rollout, namespace.as_ref().map_or("", |Path(namespace)| namespace), "");
+    let all = Subject::Overview(namespace.map(|Path(namespace)| namespace).unwrap_or_default());
     let mut fleet = Fleet::default();
     let changes = move |objects: &Objects| Vec::from_iter(fleet.change(objects));
-    live::respond(watch(&client, Subject::List(all)), Framing::Page, changes).await
+    live::respond(watch_with_steering(&client, all), Framing::Page, changes).await
 }
 
 async fn detail(Caller(client): Caller, Path((namespace, name)): Path<(String, String)>) -> Result<Response, Problem> {
-    let snapshots = watch(&client, Subject::Page(Key::new(Kind::Rollout, &namespace, &name)));
-    let details = live::when_changed(|rollout, objects| json!(Detail::of(rollout, objects, SystemTime::now().into())));
-    live::respond(snapshots, Framing::Page, details).await
+    let key = Key::new(Kind::Rollout, &namespace, &name);
+    let rights = rights::granted(&client, &read::get(&client, &key).await?).await;
+    let details = live::when_changed(move |rollout, objects| {
+        json!(Detail::of(rollout, objects, &rights, SystemTime::now().into()))
+    });
+    live::respond(watch_with_steering(&client, Subject::Page(key)), Framing::Page, details).await
 }

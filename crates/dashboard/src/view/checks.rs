@@ -11,6 +11,7 @@ use tidegate_api::rollout::Rollout;
 use tidegate_api::time::Time;
 use tidegate_core::cancel::was_cancelled;
 use tidegate_operations::Objects;
+use tidegate_operations::explain::Source;
 
 /// In characters. A web metric's value can be a whole document.
 const LONGEST_VALUE: usize = 500;
@@ -37,6 +38,7 @@ struct Metric {
     phase: AnalysisPhase,
     dry_run: bool,
     is_comparison: bool,
+    source: Source,
     success_condition: String,
     failure_condition: String,
     taken: i32,
@@ -118,6 +120,7 @@ fn metric(spec: &analysis::Metric, run: &AnalysisRun) -> Metric {
         phase: result.phase,
         dry_run: result.dry_run,
         is_comparison: spec.provider.comparison().is_some(),
+        source: Source::in_run(spec, &run.spec),
         success_condition: spec.success_condition.clone(),
         failure_condition: spec.failure_condition.clone(),
         taken: result.count.saturating_add(result.error),

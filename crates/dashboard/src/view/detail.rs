@@ -1,11 +1,7 @@
 //! All that one Rollout's page shows.
 
 use serde::Serialize;
-use tidegate_api::analysis::AnalysisRun;
 use tidegate_api::delivery::{MemberStatus, Release};
-use tidegate_api::experiment::Experiment;
-use tidegate_api::meta::Meta;
-use tidegate_api::names::REVISION;
 use tidegate_api::rollout::Rollout;
 use tidegate_api::time::Time;
 use tidegate_api::waiting::{Reason, Waiting};
@@ -13,6 +9,7 @@ use tidegate_operations::Objects;
 use tidegate_operations::explain::{Explanation, Facts, Kubectl};
 use tidegate_operations::info::{ContainerInfo, containers};
 use tidegate_operations::releases::{self, Story};
+use tidegate_operations::rights::Right;
 
 use super::checks::{self, Check};
 use super::row::Row;
@@ -32,6 +29,7 @@ pub struct Detail {
     checks: Vec<Check>,
     containers: Vec<ContainerInfo>,
     offers: Vec<&'static str>,
+    may_undo: bool,
     /// Newest first.
     releases: Vec<Story>,
     group: Option<Group>,
@@ -45,19 +43,22 @@ struct Group {
 }
 
 impl Detail {
-    pub fn of(rollout: &Rollout, objects: &Objects, now: Time) -> Self {
-        let facts = facts(rollout, objects);
+    pub fn of(rollout: &Rollout, objects: &Objects, rights: &[Right], now: Time) -> Self {
+        let facts = Facts::of(rollout, objects);
         let template = objects.template_of(rollout).map(|template| template.as_written()).unwrap_or_default();
+        let mut releases: Vec<_> = objects.releases.iter().map(|release| Release::clone(release)).collect();
+        releases::bring_up_to_date(&mut releases, [rollout]);
         Self {
             row: Row::of(&facts, objects),
             explanation: Explanation::of(&facts, &Kubectl::new(&[], &rollout.metadata), now),
-            stages: stages::of(&facts),
+            stages: stages::of(&facts, releases.first().filter(|it| it.spec.revision == rollout.revision())),
             versions: versions::of(rollout, objects),
             is_traffic_estimated: versions::is_traffic_estimated(rollout),
             checks: checks::of(rollout, objects),
             containers: [containers(&template, "containers"), containers(&template, "initContainers")].concat(),
-            offers: offers(&facts),
-            releases: stories(rollout, objects),
+            offers: offers(&facts, rights),
+            may_undo: rights.contains(&Right::Undo),
+            releases: releases.iter().take(MOST_RELEASES).map(Story::of).collect(),
             group: objects.groups.iter().find(|it| it.members().any(|name| name == rollout.metadata.name)).map(
                 |group| Group {
                     name: group.metadata.name.clone(),
@@ -69,43 +70,28 @@ impl Detail {
     }
 }
 
-fn stories(rollout: &Rollout, objects: &Objects) -> Vec<Story> {
-    let mut all: Vec<_> = objects.releases.iter().map(|release| Release::clone(release)).collect();
-    releases::bring_up_to_date(&mut all, [rollout]);
-    all.iter().take(MOST_RELEASES).map(Story::of).collect()
-}
-
-/// Without pods, which the page shows one by one.
-fn facts(rollout: &Rollout, objects: &Objects) -> Facts {
-    let owner = &rollout.metadata;
-    let is_present = |of: &Meta| of.is_controlled_by(owner) && of.annotation(REVISION) == owner.annotation(REVISION);
-    let experiments = objects.experiments.iter().filter(|experiment| is_present(&experiment.metadata));
-    let runs = objects.runs.iter().filter(|run| is_present(&run.metadata));
-    Facts {
-        rollout: rollout.clone(),
-        replica_sets: objects.versions_of(owner).iter().map(|version| version.replica_set.clone()).collect(),
-        runs: runs.map(|run| AnalysisRun::clone(run)).collect(),
-        experiments: experiments.map(|experiment| Experiment::clone(experiment)).collect(),
-        gaps: objects.gaps.clone(),
-        ..Facts::default()
-    }
-}
-
-/// The actions that would do something now.
-fn offers(facts: &Facts) -> Vec<&'static str> {
+/// The actions that would do something now, and that the caller may take.
+fn offers(facts: &Facts, rights: &[Right]) -> Vec<&'static str> {
     let (spec, status) = (&facts.rollout.spec, &facts.rollout.status);
     let is_under_way = facts.is_updating() && !status.abort;
     let offers = [
-        ("approve", Waiting::of(status).is_some_and(|(waiting, _)| waiting.reason == Reason::Unapproved)),
-        ("resume", spec.paused),
+        (
+            "approve",
+            Right::Approve,
+            Waiting::of(status).is_some_and(|(waiting, _)| waiting.reason == Reason::Unapproved),
+        ),
+        ("resume", Right::Edit, spec.paused),
         // Outside a pause it would skip a step, which may be a check.
-        ("promote", is_under_way && !spec.paused && !status.pause_conditions.is_empty()),
-        ("retry", status.abort),
-        ("promoteFull", facts.is_updating() && !status.promote_full),
-        ("pause", is_under_way && !spec.paused),
-        ("restart", true),
-        ("setImage", true),
-        ("abort", is_under_way),
+        ("promote", Right::Steer, is_under_way && !spec.paused && !status.pause_conditions.is_empty()),
+        ("retry", Right::Steer, status.abort),
+        ("promoteFull", Right::Steer, facts.is_updating() && !status.promote_full),
+        ("pause", Right::Edit, is_under_way && !spec.paused),
+        ("restart", Right::Edit, true),
+        ("setImage", Right::SetImage, true),
+        ("abort", Right::Steer, is_under_way),
     ];
-    offers.into_iter().filter_map(|(action, applies)| applies.then_some(action)).collect()
+    offers
+        .into_iter()
+        .filter_map(|(action, right, applies)| (applies && rights.contains(&right)).then_some(action))
+        .collect()
 }

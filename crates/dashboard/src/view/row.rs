@@ -4,7 +4,7 @@ use serde::Serialize;
 use tidegate_api::rollout::RolloutPhase;
 use tidegate_api::waiting::{Class, Reason};
 use tidegate_operations::Objects;
-use tidegate_operations::explain::{Facts, Wait};
+use tidegate_operations::explain::{Facts, Wait, unattended};
 use tidegate_operations::info::{containers, phase};
 
 use super::versions::routed_share;
@@ -37,6 +37,7 @@ pub struct Row {
     desired: i32,
     available: i32,
     waiting: Option<Wait>,
+    unattended: Option<String>,
 }
 
 impl Row {
@@ -45,7 +46,15 @@ impl Row {
         let is_split = facts.is_updating() && status.canary.weights.is_some();
         let (phase, message) = phase(rollout, objects);
         let waiting = Wait::of(facts);
-        let (attention, state) = classify(phase, waiting.as_ref().map(|wait| wait.reason));
+        let (attention, state) = match classify(phase, waiting.as_ref().map(|wait| wait.reason)) {
+            settled @ (Attention::Settled, _) => settled,
+            _ if facts.vacancy.is_some() => (Attention::Failing, "No controller"),
+            _ if facts.has_unheeded_abort() => (Attention::Failing, "Aborting"),
+            (Attention::Moving, _) if waiting.as_ref().is_some_and(|it| it.failing) => {
+                (Attention::Failing, "Pods failing")
+            }
+            other => other,
+        };
         let template = objects.template_of(rollout).map(|template| template.as_written()).unwrap_or_default();
         Self {
             namespace: rollout.metadata.namespace.clone(),
@@ -64,6 +73,7 @@ impl Row {
             desired: rollout.desired_replicas(),
             available: status.available_replicas,
             waiting,
+            unattended: unattended(facts),
         }
     }
 }

@@ -36,7 +36,7 @@ fn updating(strategy: Value, mut status: Value) -> Objects {
 }
 
 fn detail(objects: &Objects) -> Value {
-    json!(Detail::of(&objects.rollouts[0], objects, Time::default()))
+    json!(Detail::of(&objects.rollouts[0], objects, &tidegate_operations::rights::ALL, Time::default()))
 }
 
 fn column(list: &Value, field: &str) -> Value {

@@ -14,6 +14,8 @@ pub struct Version {
     revision: i64,
     hash: String,
     role: &'static str,
+    /// `active` or `preview`, for blue-green.
+    service: Option<&'static str>,
     template: String,
     images: Vec<String>,
     config_changes: Vec<String>,
@@ -81,6 +83,11 @@ fn version(source: &operations::Version, rollout: &Rollout, objects: &Objects) -
         revision: replica_set.revision(),
         hash: replica_set.hash().to_owned(),
         role: "experiment",
+        service: match &rollout.status.blue_green {
+            _ if rollout.spec.strategy.blue_green.is_none() => None,
+            selectors if selectors.active_selector == replica_set.hash() => Some("active"),
+            selectors => (selectors.preview_selector == replica_set.hash()).then_some("preview"),
+        },
         template: metadata.annotation(EXPERIMENT_TEMPLATE_NAME).unwrap_or_default().to_owned(),
         images: containers(&source.template, "containers").into_iter().map(|container| container.image).collect(),
         config_changes: history::config_changes(replica_set),

@@ -9,6 +9,7 @@ use tidegate_sandbox::{Process, Scratch, free_port};
 use super::server::answer;
 use crate::cluster::{PATIENCE, eventually, http_client, patiently};
 
+pub const DOWN: &str = "\u{e015}";
 pub const END: &str = "\u{e010}";
 pub const ENTER: &str = "\u{e007}";
 
@@ -71,6 +72,24 @@ impl Browser {
 
     pub async fn title(&self) -> Value {
         self.command("execute/sync", json!({"script": "return document.title", "args": []})).await.unwrap()
+    }
+
+    /// The value of an expression.
+    pub async fn evaluate(&self, script: &str) -> Value {
+        self.command("execute/sync", json!({"script": format!("return {script}"), "args": []})).await.unwrap()
+    }
+
+    pub async fn set_width(&self, width: u32) {
+        let metrics = json!({"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": false});
+        let body = json!({"cmd": "Emulation.setDeviceMetricsOverride", "params": metrics});
+        self.command("goog/cdp/execute", body).await.unwrap();
+    }
+
+    /// The earlier ones stay visible, and later commands go to this one.
+    pub async fn open_window(&self, url: &str) {
+        let handle = self.command("window/new", json!({"type": "window"})).await.unwrap()["handle"].take();
+        self.command("window", json!({"handle": handle})).await.unwrap();
+        self.command("url", json!({"url": url})).await.unwrap();
     }
 
     pub async fn click(&self, selector: &str) {

@@ -6,6 +6,7 @@ mod comparison;
 mod page;
 mod routes;
 pub mod server;
+mod truth;
 
 use serde_json::json;
 

@@ -101,7 +101,7 @@ fn the_page_says_when_it_has_lost_the_stream_and_catches_up_by_itself() {
 
 #[test]
 #[ignore = "needs Chromium and chromedriver"]
-fn a_token_without_rights_changes_nothing() {
+fn a_viewer_is_offered_no_action() {
     in_namespace(async |app| {
         let viewer = token(&app, "viewer", &["get", "list", "watch"]).await;
         pause_an_update(&app).await;
@@ -115,12 +115,7 @@ fn a_token_without_rights_changes_nothing() {
         browser.click("a[data-rollout]").await;
         browser.sees("#situation", "Pods are left out").await;
 
-        for action in ["promote", "abort"] {
-            browser.click(&format!("button[name={action}]")).await;
-            browser.click("#confirm").await;
-            browser.sees("dialog [role=alert]", "forbidden").await;
-            browser.click("dialog button[type=button]").await;
-        }
+        assert_eq!(browser.count("#view button").await, 0);
         assert_untouched(&app).await;
         browser.assert_no_errors().await;
     });
