@@ -18,7 +18,7 @@ mod rollouts;
 mod rules;
 mod templates;
 
-use tidegate_manifests::{Fault, Manifest};
+use tidegate_manifests::{Fault, Manifest, unknown_kind};
 
 pub use self::finding::{Finding, Rule, Severity};
 use self::inventory::Inventory;
@@ -33,6 +33,7 @@ pub fn lint(input: Vec<Result<Manifest, Fault>>) -> Vec<Finding> {
             Err(fault) => report.unreadable(fault),
         }
     }
+    manifests.iter().filter_map(unknown_kind).for_each(|fault| report.unknown_kind(fault));
     let inventory = Inventory::of(&manifests);
     objects::check(&mut report, &inventory);
     templates::check(&mut report, &inventory);

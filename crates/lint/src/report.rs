@@ -30,6 +30,10 @@ impl Report {
         self.insert(Rule::Unreadable, String::new(), file, line, FieldError::invalid(field, message, fix));
     }
 
+    pub fn unknown_kind(&mut self, Fault { file, line, field, message, fix }: Fault) {
+        self.insert(Rule::Schema, String::new(), file, line, FieldError::invalid(field, message, fix));
+    }
+
     /// Under the rule that its code belongs to.
     pub fn add(&mut self, entry: &Entry<'_>, error: FieldError) {
         if let Some(rule) = Rule::of(&error.code) {

@@ -5,11 +5,17 @@ use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 use tidegate_api::crd;
-use tidegate_api::validation::nearest;
+use tidegate_api::validation::{FieldError, nearest};
 
-use crate::Manifest;
+use crate::{Fault, Manifest};
 
 const GROUPS: [&str; 2] = ["argoproj.io", tidegate_api::delivery::GROUP];
+
+/// The other kinds of `argoproj.io`: those of Argo CD, Argo Workflows, Argo Events and their operators.
+const NEIGHBOURS: &str = "Application ApplicationSet AppProject ArgoCD ArgoCDExport ArgoCDExtension \
+    ConfigManagementPlugin NamespaceManagement NotificationsConfiguration RolloutManager \
+    ClusterWorkflowTemplate CronWorkflow Workflow WorkflowArtifactGCTask WorkflowEventBinding WorkflowTaskResult \
+    WorkflowTaskSet WorkflowTemplate EventBus EventSource Sensor";
 
 static DEFINITIONS: LazyLock<Vec<Definition>> =
     LazyLock::new(|| [crd::all(), crd::delivery()].into_iter().flatten().map(Definition::of).collect());
@@ -24,6 +30,17 @@ pub struct Definition {
 pub fn is_ours(manifest: &Manifest) -> bool {
     let is_no_kind = manifest.kind().is_empty() || !manifest.kind().is_ascii();
     definition(manifest).is_some() || (is_no_kind && GROUPS.contains(&manifest.group()))
+}
+
+/// For a kind that its group does not have, and that is no misspelling of one.
+pub fn unknown_kind(manifest: &Manifest) -> Option<Fault> {
+    let (group, kind) = (manifest.group(), manifest.kind());
+    let is_neighbour = group == GROUPS[0] && NEIGHBOURS.split_whitespace().any(|it| it == kind);
+    (GROUPS.contains(&group) && !is_neighbour && !is_ours(manifest)).then(|| {
+        let own = DEFINITIONS.iter().filter(|it| it.api_version.starts_with(group)).map(|it| it.kind.as_str());
+        let fix = format!("use one of {}, or correct apiVersion", own.collect::<Vec<_>>().join(", "));
+        manifest.locate(FieldError::invalid("kind", format!("{kind} is not a kind of {group}"), fix))
+    })
 }
 
 pub fn definition(manifest: &Manifest) -> Option<&'static Definition> {

@@ -20,7 +20,7 @@ use tidegate_api::validation::FieldError;
 pub use self::documents::{parse, parse_each, parse_value};
 pub use self::encoding::decode;
 pub use self::files::{read, read_each};
-pub use self::kinds::is_ours;
+pub use self::kinds::{is_ours, unknown_kind};
 use self::node::Lines;
 pub use self::schema::{check_schema, mend};
 

@@ -16,7 +16,7 @@ use tidegate_operations::{Error, read};
 
 use super::connection::Session;
 use super::output::{print_aside, say, warn};
-use super::{Connection, live_names};
+use super::{Connection, live_names, selection};
 use crate::terminal::inert;
 
 #[derive(Args)]
@@ -47,6 +47,9 @@ pub struct Promote {
     /// Skip every remaining step, pause and analysis
     #[arg(long)]
     full: bool,
+    /// Accept a step's inconclusive result, and go on with the next step
+    #[arg(long, conflicts_with = "full")]
+    accept: bool,
     /// Do nothing unless this is the revision under way
     #[arg(long, value_name = "NUMBER", conflicts_with_all = ["selector", "all"])]
     revision: Option<i64>,
@@ -83,7 +86,7 @@ pub struct Named {
 
 #[derive(Subcommand)]
 pub enum Retry {
-    /// Start an aborted update again from its first step
+    /// Start an aborted update again from its first step, or run an inconclusive check again
     #[command(aliases = ["ro", "rollouts"], mut_arg("names", |names| names.add(live_names(Kind::Rollout))))]
     Rollout(Named),
     /// Run an Experiment again
@@ -107,6 +110,7 @@ pub async fn promote(options: Promote) -> anyhow::Result<()> {
         (true, ..) => (Promotion::SkipCurrentStep, "promoted"),
         (_, true, _) => (Promotion::SkipAllSteps, "promoted"),
         (.., true) => (Promotion::Full, "fully promoted"),
+        _ if options.accept => (Promotion::Accept, "promoted"),
         _ => (Promotion::Next, "promoted"),
     };
     if options.skip_current_step || options.skip_all_steps {
@@ -190,9 +194,7 @@ impl Rollouts {
         let selector = selector.unwrap_or_default();
         ensure!(all || !selector.trim().is_empty(), "name a Rollout, or pass a label query with -l, or --all");
         let session = connection.open().await?;
-        let names = read::names(&session.client, Kind::Rollout, &session.namespace, &selector).await?;
-        let matching = if all { String::new() } else { format!(" that matches {selector:?}") };
-        ensure!(!names.is_empty(), "the namespace {:?} has no Rollout{matching}", session.namespace);
+        let names = selection::matching(&session, &selector).await?;
         if aborted == Aborted::StopsAll && !all {
             let path = ApiPath::collection(Kind::Rollout, &session.namespace).labelled(&selector);
             let found = read::list::<Rollout>(&session.client, &path)

@@ -4,7 +4,7 @@ use anyhow::bail;
 use futures::StreamExt;
 use futures::stream::BoxStream;
 use tidegate_cluster::Client;
-use tidegate_operations::{Error, Objects, Subject, watch};
+use tidegate_operations::{Error, Objects, Subject, watch, watch_with_steering};
 
 use super::output::warn;
 
@@ -20,7 +20,11 @@ pub struct Follower {
 
 impl Follower {
     pub fn new(client: &Client, subject: Subject) -> Self {
-        Self { snapshots: watch(client, subject), has_started: false, failures: 0, refusals: 0 }
+        let snapshots = match subject {
+            Subject::List(_) | Subject::Matching(..) => watch(client, subject),
+            _ => watch_with_steering(client, subject),
+        };
+        Self { snapshots, has_started: false, failures: 0, refusals: 0 }
     }
 
     pub fn is_interrupted(&self) -> bool {

@@ -9,8 +9,9 @@ use serde::Serialize;
 use tidegate_api::kind::{Key, Kind};
 use tidegate_cluster::Client;
 use tidegate_operations::info::{ExperimentInfo, RolloutInfo};
-use tidegate_operations::{Objects, Subject, load};
+use tidegate_operations::{Objects, Subject, load_with_steering};
 
+use super::account::Account;
 use super::follow::Follower;
 use super::output::warn;
 use super::{Connection, Output, live_names, print, tree};
@@ -58,14 +59,22 @@ pub struct Display {
 #[derive(PartialEq, Serialize)]
 #[serde(untagged)]
 enum View {
-    Rollout(Box<RolloutInfo>),
+    Rollout {
+        #[serde(flatten)]
+        info: Box<RolloutInfo>,
+        #[serde(skip)]
+        account: Account,
+    },
     Experiment(Box<ExperimentInfo>),
 }
 
 impl View {
     fn of(key: &Key, objects: &Objects) -> anyhow::Result<Self> {
         let view = match key.kind {
-            Kind::Rollout => objects.rollouts.first().map(|it| Self::Rollout(RolloutInfo::of(it, objects).into())),
+            Kind::Rollout => objects.rollouts.first().map(|it| Self::Rollout {
+                info: RolloutInfo::of(it, objects).into(),
+                account: Account::of(it, objects),
+            }),
             _ => objects.experiments.first().map(|it| Self::Experiment(ExperimentInfo::of(it, objects).into())),
         };
         view.with_context(|| format!("{key} not found"))
@@ -73,7 +82,7 @@ impl View {
 
     fn text(&self) -> String {
         match self {
-            Self::Rollout(info) => tree::rollout(info, SystemTime::now().into()),
+            Self::Rollout { info, account } => tree::rollout(info, account, SystemTime::now().into()),
             Self::Experiment(info) => tree::experiment(info, SystemTime::now().into()),
         }
     }
@@ -101,7 +110,7 @@ impl Display {
         if self.watch {
             return follow(Follower::new(client, Subject::Tree(key.clone())), key, output).await;
         }
-        let objects = load(client, &Subject::Tree(key.clone())).await?;
+        let objects = load_with_steering(client, &Subject::Tree(key.clone())).await?;
         let view = View::of(key, &objects)?;
         print(&output.render(&view, || view.text())?)?;
         objects.gaps.iter().for_each(|gap| warn(gap));

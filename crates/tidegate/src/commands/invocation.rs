@@ -6,7 +6,7 @@ use std::path::Path;
 use clap::builder::BoolishValueParser;
 use clap::{Arg, ArgAction, Args, Command, CommandFactory, FromArgMatches};
 
-use super::{Connection, completion, habits};
+use super::{Connection, completion, habits, help};
 use crate::cli;
 
 /// The name of the file that was run, if it is one that kubectl finds as a plugin.
@@ -17,7 +17,7 @@ pub fn program() -> &'static str {
 }
 
 pub fn grammar() -> Command {
-    with_go_flags(cli::Command::command()).args_override_self(true)
+    help::arrange(with_go_flags(cli::Command::command()), &program().replace('-', " ")).args_override_self(true)
 }
 
 /// Exits after help, a completion or a usage error. The last has the code 1, like any other error.

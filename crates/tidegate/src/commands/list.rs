@@ -47,6 +47,9 @@ pub struct Scope {
     /// In every namespace
     #[arg(short = 'A', long)]
     all_namespaces: bool,
+    /// Only those that match this label query
+    #[arg(short = 'l', long, value_name = "QUERY")]
+    selector: Option<String>,
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
@@ -59,7 +62,12 @@ pub async fn run(command: Command) -> anyhow::Result<()> {
         Command::Experiments(scope) => (scope, Kind::Experiment, String::new(), false, false),
     };
     let session = scope.connection.open().await?;
-    let subject = Subject::List(Key::new(kind, if scope.all_namespaces { "" } else { &session.namespace }, &name));
+    let key = Key::new(kind, if scope.all_namespaces { "" } else { &session.namespace }, &name);
+    anyhow::ensure!(name.is_empty() || scope.selector.is_none(), "pass --name or --selector, not both");
+    let subject = match scope.selector.clone() {
+        Some(query) => Subject::Matching(key, query),
+        None => Subject::List(key),
+    };
     let listing = Listing { scope, timestamps };
     if watch {
         return listing.follow(Follower::new(&session.client, subject)).await;

@@ -1,5 +1,6 @@
 //! The commands of Argo Rollouts' kubectl plugin, and ours of that sort. What they do to a cluster is in `tidegate_operations`.
 
+mod account;
 mod act;
 mod approve;
 mod completion;
@@ -10,6 +11,7 @@ mod follow;
 mod freeze;
 mod get;
 mod habits;
+mod help;
 mod history;
 mod invocation;
 mod layout;
@@ -19,6 +21,7 @@ mod period;
 mod releases;
 mod report;
 mod revise;
+mod selection;
 mod status;
 mod tree;
 mod verdict;
@@ -63,7 +66,7 @@ pub enum Command {
     Pause(act::Rollouts),
     /// Let a paused Rollout go on, without skipping or approving anything
     Resume(act::Rollouts),
-    /// Try an aborted update or a finished Experiment again
+    /// Try an aborted update, an inconclusive check or a finished Experiment again
     #[command(subcommand)]
     Retry(act::Retry),
     /// Replace a Rollout's pods, within its availability budget

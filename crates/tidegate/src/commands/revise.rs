@@ -6,13 +6,16 @@ use tidegate_operations::actions::{self, Undo};
 use tidegate_operations::{WantedImage, groups};
 
 use super::output::say;
-use super::{Connection, Session, live_names};
+use super::{Connection, Session, live_names, selection};
 
 #[derive(Args)]
 pub struct UndoOptions {
     /// The Rollout's name, or group/NAME for the members that had a part in a group's last release
-    #[arg(add = live_names(Kind::Rollout))]
-    name: String,
+    #[arg(required_unless_present = "selector", add = live_names(Kind::Rollout))]
+    name: Option<String>,
+    /// Every Rollout in the namespace that matches this label query
+    #[arg(short = 'l', long, value_name = "QUERY", value_parser = selection::query, conflicts_with_all = ["name", "to_revision"])]
+    selector: Option<String>,
     /// The revision to go to; 0 is the previous one, or with --full the last that was fully promoted
     #[arg(long, value_name = "NUMBER", default_value_t = 0)]
     to_revision: u32,
@@ -50,10 +53,19 @@ fn container_and_image(text: &str) -> Result<(String, String), &'static str> {
 }
 
 pub async fn undo(options: UndoOptions) -> anyhow::Result<()> {
-    let UndoOptions { name, to_revision, full, force, if_updating_to, connection } = options;
+    let UndoOptions { name, selector, to_revision, full, force, if_updating_to, connection } = options;
     anyhow::ensure!(full || !force, "--force has a meaning only with --full");
     let session = connection.open().await?;
     let request = Undo { revision: to_revision.into(), is_full: full, is_forced: force };
+    let Some(name) = name else {
+        let mut failures = Vec::new();
+        for name in selection::matching(&session, &selector.unwrap_or_default()).await? {
+            let undone = undo_one(&session, &name, request, if_updating_to.as_ref(), &format!("{name}: ")).await;
+            failures.extend(undone.err().map(|error| format!("{name}: {error}")));
+        }
+        anyhow::ensure!(failures.is_empty(), "{}", failures.join("; "));
+        return Ok(());
+    };
     if let Some(group) = groups::named(&name) {
         anyhow::ensure!(
             to_revision == 0 && if_updating_to.is_none(),
@@ -61,17 +73,28 @@ pub async fn undo(options: UndoOptions) -> anyhow::Result<()> {
         );
         return undo_group(&session, group, request).await;
     }
-    let key = session.key(Kind::Rollout, &name);
+    undo_one(&session, &name, request, if_updating_to.as_ref(), "").await
+}
+
+/// `lead` tells a line that has no name from those of other Rollouts.
+async fn undo_one(
+    session: &Session,
+    name: &str,
+    request: Undo,
+    if_updating_to: Option<&WantedImage>,
+    lead: &str,
+) -> anyhow::Result<()> {
+    let key = session.key(Kind::Rollout, name);
     let (outcome, revision) = match if_updating_to {
         None => actions::undo(&session.client, &key, request).await?,
-        Some(image) => match actions::undo_update(&session.client, &key, request, &image).await? {
+        Some(image) => match actions::undo_update(&session.client, &key, request, image).await? {
             Some(done) => done,
-            None => return Ok(say(&format!("skipped rollback (no update to {image} is under way)"))?),
+            None => return Ok(say(&format!("{lead}skipped rollback (no update to {image} is under way)"))?),
         },
     };
     Ok(say(&match outcome.unchanged {
-        Some(why) => format!("skipped rollback ({why})"),
-        None if full => format!("rollout '{name}' undo: going straight to revision {revision}"),
+        Some(why) => format!("{lead}skipped rollback ({why})"),
+        None if request.is_full => format!("rollout '{name}' undo: going straight to revision {revision}"),
         None => format!("rollout '{name}' undo"),
     })?)
 }

@@ -11,14 +11,15 @@ use tidegate_api::duration;
 use tidegate_api::kind::Kind;
 use tidegate_api::rollout::RolloutPhase;
 use tidegate_operations::explain::{self, Explanation, FailedJob, Kubectl};
-use tidegate_operations::{Objects, Subject, groups, load};
+use tidegate_operations::{Objects, Subject, groups, load_with_steering};
 use tokio::time::Instant;
 
+use super::account::Account;
 use super::connection::Session;
 use super::follow::Follower;
 use super::output::{print_aside, warn};
 use super::verdict::{Expectation, Verdict};
-use super::{Connection, Output, live_names, print};
+use super::{Connection, Output, live_names, print, selection};
 use crate::terminal::inert;
 
 /// For the explanation of a failure, which must not keep a pipeline waiting.
@@ -27,8 +28,11 @@ const PATIENCE: Duration = Duration::from_secs(10);
 #[derive(Args)]
 pub struct Options {
     /// The Rollout's name, or group/NAME for every member of a group
-    #[arg(add = live_names(Kind::Rollout))]
-    name: String,
+    #[arg(required_unless_present = "selector", add = live_names(Kind::Rollout))]
+    name: Option<String>,
+    /// Every Rollout in the namespace that matches this label query
+    #[arg(short = 'l', long, value_name = "QUERY", value_parser = selection::query, conflicts_with_all = ["name", "revision"])]
+    selector: Option<String>,
     /// Wait until it is Healthy or Degraded
     #[arg(short, long, value_name = "BOOL", default_value_t = true, num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = "true", action = ArgAction::Set, value_parser = BoolishValueParser::new())]
@@ -67,8 +71,16 @@ pub fn exit_code(error: &anyhow::Error) -> ExitCode {
 pub async fn run(mut options: Options) -> anyhow::Result<()> {
     let session = options.connection.open().await?;
     let deadline = Instant::now().checked_add(options.timeout).filter(|_| !options.timeout.is_zero());
-    let Some(group) = groups::named(&options.name) else {
-        return follow(&session, &options.name.clone(), &mut options, deadline).await;
+    let Some(name) = options.name.clone() else {
+        let expectation = options.expectation.clone();
+        for name in selection::matching(&session, options.selector.as_deref().unwrap_or_default()).await? {
+            options.expectation = expectation.clone();
+            follow(&session, &name, &mut options, deadline).await.with_context(|| name.clone())?;
+        }
+        return Ok(());
+    };
+    let Some(group) = groups::named(&name) else {
+        return follow(&session, &name, &mut options, deadline).await;
     };
     ensure!(!options.expectation.names_an_update(), "a group has no revision and no image of its own");
     let group = groups::load(&session.client, &session.namespace, group).await?;
@@ -85,7 +97,7 @@ async fn follow(session: &Session, name: &str, options: &mut Options, deadline: 
     let verdict = if options.watch {
         options.wait(Follower::new(&session.client, subject), deadline).await?
     } else {
-        options.report(&load(&session.client, &subject).await?, &mut String::new())?
+        options.report(&load_with_steering(&session.client, &subject).await?, &mut Said::default())?
     };
     let error = match verdict {
         Verdict::Healthy => return Ok(()),
@@ -104,13 +116,19 @@ async fn follow(session: &Session, name: &str, options: &mut Options, deadline: 
     Err(error)
 }
 
+#[derive(Default)]
+struct Said {
+    line: String,
+    account: Account,
+}
+
 impl Options {
     /// Returns an open verdict only at the timeout.
     async fn wait(&mut self, mut follower: Follower, deadline: Option<Instant>) -> anyhow::Result<Verdict> {
-        let (mut objects, mut last_line) = (follower.next().await?, String::new());
+        let (mut objects, mut said) = (follower.next().await?, Said::default());
         objects.gaps.iter().for_each(|gap| warn(gap));
         loop {
-            let verdict = self.report(&objects, &mut last_line)?;
+            let verdict = self.report(&objects, &mut said)?;
             objects = match (&verdict, deadline) {
                 (Verdict::Absent | Verdict::UnderWay, None) => follower.next().await?,
                 (Verdict::Absent | Verdict::UnderWay, Some(deadline)) => {
@@ -123,19 +141,30 @@ impl Options {
     }
 
     /// Prints a line if it is news.
-    fn report(&mut self, objects: &Objects, last_line: &mut String) -> anyhow::Result<Verdict> {
+    fn report(&mut self, objects: &Objects, said: &mut Said) -> anyhow::Result<Verdict> {
         let rollout = objects.rollouts.first().context("the Rollout is gone")?;
         let (mut report, verdict) = self.expectation.judge(rollout, objects);
-        report.name = groups::named(&self.name).map(|_| rollout.metadata.name.clone());
+        let is_one_of_several = self.name.as_deref().is_none_or(|name| groups::named(name).is_some());
+        report.name = is_one_of_several.then(|| rollout.metadata.name.clone());
+        report.account = Account::of(rollout, objects);
+        if matches!(verdict, Verdict::Healthy | Verdict::Absent) {
+            (report.account.reason, report.account.cause) = (None, None);
+        }
         let member = report.name.as_ref().map(|name| format!("{name}: ")).unwrap_or_default();
         let is_bare = report.message.is_empty()
             || !self.watch && matches!(report.phase, RolloutPhase::Healthy | RolloutPhase::Degraded);
         let text = || if is_bare { report.phase.to_string() } else { format!("{} - {}", report.phase, report.message) };
-        let line = self.output.render_line(&report, || inert(&(member + &text())))?;
-        if line != *last_line {
+        let line = self.output.render_line(&report, || inert(&format!("{member}{}", text())))?;
+        if line != said.line {
             print(&line)?;
-            *last_line = line;
+            said.line = line;
         }
+        // Scripts read standard output, which has Argo Rollouts' words. A failure gets the whole explanation.
+        let Account { cause, unattended, .. } = &report.account;
+        unattended.iter().filter(|_| *unattended != said.account.unattended).for_each(|text| warn(text));
+        let is_news = *cause != said.account.cause && verdict == Verdict::UnderWay && !self.output.is_json();
+        cause.iter().filter(|_| is_news).for_each(|it| print_aside(&inert(&format!("  {member}waiting for {it}"))));
+        said.account = report.account;
         Ok(verdict)
     }
 }

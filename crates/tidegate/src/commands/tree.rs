@@ -7,12 +7,15 @@ use tidegate_api::meta::Meta;
 use tidegate_api::time::Time;
 use tidegate_operations::info::{AnalysisRunInfo, ExperimentInfo, PodInfo, ReplicaSetInfo, RolloutInfo, icon};
 
+use super::account::Account;
 use super::layout::{age, heading, rough, table};
 use crate::terminal::inert;
 
-pub fn rollout(info: &RolloutInfo, now: Time) -> String {
-    let mut text =
-        summary(&info.object_meta, info.icon, info.status, &info.message) + &field("Strategy:", info.strategy);
+pub fn rollout(info: &RolloutInfo, account: &Account, now: Time) -> String {
+    let mut text = summary(&info.object_meta, info.icon, info.status, &info.message);
+    text.extend(account.cause.iter().map(|cause| field("Waiting for:", &inert(cause))));
+    text.extend(account.unattended.iter().map(|warning| field("Warning:", &inert(warning))));
+    text += &field("Strategy:", info.strategy);
     if info.strategy == "Canary" {
         text += &field("  Step:", &info.step);
         text += &field("  SetWeight:", &info.set_weight);
@@ -174,7 +177,7 @@ mod tests {
         let version =
             ReplicaSetInfo { replicas: 1, images: vec![hostile()], template: hostile(), pods, ..<_>::default() };
         let info = RolloutInfo { message: hostile(), replica_sets: vec![version], ..RolloutInfo::default() };
-        let text = rollout(&info, Time::default());
+        let text = rollout(&info, &Account::default(), Time::default());
         assert_eq!(text.matches(r"a\u{1b}]0;title\u{7} b").count(), 4, "{text}");
         assert!(!text.contains(['\x1b', '\x07']));
     }

@@ -2,12 +2,14 @@
 
 use clap::Args;
 use serde::Serialize;
-use tidegate_api::rollout::{PauseReason, Rollout, RolloutPhase};
+use tidegate_api::rollout::{Rollout, RolloutPhase};
 use tidegate_api::waiting::{Reason, Waiting};
 use tidegate_operations::info::{is_status_behind, phase};
 use tidegate_operations::{Objects, WantedImage};
 
-#[derive(Args, Default)]
+use super::account::Account;
+
+#[derive(Args, Clone, Default)]
 pub struct Expectation {
     /// Wait for this very revision, and fail if another replaces it
     #[arg(long, value_name = "NUMBER", value_parser = clap::value_parser!(i64).range(1..))]
@@ -31,6 +33,8 @@ pub struct Report {
     pub phase: RolloutPhase,
     pub message: String,
     pub revision: i64,
+    #[serde(flatten)]
+    pub account: Account,
 }
 
 #[derive(Debug, PartialEq)]
@@ -52,10 +56,9 @@ impl Expectation {
 
     pub fn judge(&mut self, rollout: &Rollout, objects: &Objects) -> (Report, Verdict) {
         let (phase, message) = phase(rollout, objects);
-        let mut report = Report { name: None, phase, message, revision: rollout.revision() };
-        let is_undecided =
-            |it| matches!(it, PauseReason::InconclusiveAnalysisRun | PauseReason::InconclusiveExperiment);
-        let is_inconclusive = rollout.status.pause_conditions.iter().any(|pause| is_undecided(pause.reason));
+        let mut report =
+            Report { name: None, phase, message, revision: rollout.revision(), account: Account::default() };
+        let is_inconclusive = rollout.status.pause_conditions.iter().any(|pause| pause.reason.is_inconclusive());
         let verdict = match (self.mismatch(rollout, objects), phase) {
             (Some(Mismatch::Past(what)), _) => {
                 (report.phase, report.message) =

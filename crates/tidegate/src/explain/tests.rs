@@ -108,7 +108,12 @@ fn every_reason_has_words_of_its_own_and_a_way_back() {
     let mut headings = std::collections::BTreeSet::new();
     for reason in Reason::ALL {
         let facts = canary().waiting(Waiting::new(*reason, "the detail").on("Service/shop"));
-        facts.says(&["the detail", "on Service/shop", "since 1970-01-01T00:00:00Z (1m ago)", r#""abort":true"#]);
+        facts.says(&[
+            "the detail",
+            "on Service/shop",
+            "since 1970-01-01T00:00:00Z (1m ago)",
+            "tidegate abort web -n shop",
+        ]);
         assert!(headings.insert(facts.text().lines().find(|line| line.starts_with("Waiting for")).unwrap().to_owned()));
         assert_eq!(json!(facts.explanation(None))["waiting"]["reason"], reason.as_str());
     }
@@ -137,7 +142,7 @@ fn an_abort_by_the_deadline_keeps_its_cause_after_the_pods_are_gone() {
     facts.rollout.status.aborted_at = Some(START);
     facts.rollout.status.message = "RolloutAborted: timed out (Pod p: container app: CrashLoopBackOff)".into();
     assert!(facts.explanation(None).notes.is_empty());
-    facts.says(&["aborted by its progress deadline", "CrashLoopBackOff", r#""abort":false"#]);
+    facts.says(&["aborted by its progress deadline", "CrashLoopBackOff", "tidegate retry rollout web"]);
 }
 
 #[test]
@@ -161,7 +166,11 @@ fn a_persons_abort_of_failing_pods_is_not_blamed_on_an_analysis() {
     let container = json!({"name": "app", "state": {"waiting": {"reason": "ImagePullBackOff"}}});
     facts.pods = vec![decode(json!({"metadata": {"name": "p"}, "status": {"containerStatuses": [container]}}))];
     let cause = facts.explanation(None).cause();
-    assert!(cause.ends_with(&format!("by a person, or a tool that set status.abort. {problem}.")), "{cause}");
+    assert!(
+        cause.contains("by a person")
+            && cause.ends_with(&format!("The traffic is going back to revision 1. {problem}.")),
+        "{cause}"
+    );
 }
 
 #[test]
@@ -169,7 +178,7 @@ fn an_inconclusive_step_can_be_run_again_or_accepted() {
     let mut facts = canary().paused("InconclusiveAnalysisRun").with_run("Inconclusive", json!([]));
     facts.rollout.status.canary.current_step_analysis_run_status =
         decode(json!({"name": "web-run", "status": "Inconclusive"}));
-    facts.says(&["AnalysisRun/web-run is Inconclusive", "run the check again", r#""currentStepIndex":2"#]);
+    facts.says(&["AnalysisRun/web-run is Inconclusive", "run the check again", "promote web --accept"]);
 }
 
 #[test]
@@ -218,4 +227,44 @@ fn text_from_the_cluster_reaches_neither_the_terminal_nor_the_shell() {
     facts.says(&[r"a\u{1b}]0;title\u{7} b", r"describe 'Pod/$(id)'\'''"]);
     let commands = facts.explanation(Some("my cluster")).commands;
     assert!(commands[0].command.starts_with("kubectl --context 'my cluster' -n shop "));
+}
+
+#[test]
+fn after_a_retreat_the_old_version_is_said_to_serve_everything() {
+    let mut facts = canary().aborted(ABORTED);
+    facts.rollout.status.aborted_at = Some(START);
+    facts.says(&["The traffic is going back to revision 1.", "Waiting for the traffic to go back"]);
+    facts.rollout.status.canary.weights = None;
+    facts.says(&["The old version, revision 1, serves everything.", "tidegate undo web --to-revision 1 -n shop"]);
+    facts.replica_sets[0].status.available_replicas = 0;
+    facts.says(&["revision 1, which has no available pod"]);
+}
+
+#[test]
+fn an_abort_that_nobody_carries_out_replaces_the_last_wait() {
+    let mut facts = canary().waiting(Waiting::new(Reason::Approval, "the last wait"));
+    (facts.rollout.status.abort, facts.vacancy) = (true, Some("No controller has held the Lease".into()));
+    facts.says(&["so the abort is not being carried out", "Waiting for a controller to carry out the abort"]);
+    assert!(!facts.text().contains("the last wait"));
+}
+
+#[test]
+fn a_template_that_is_held_is_not_called_no_update() {
+    let mut facts = canary().with_condition("InvalidSpec", "InvalidSpec", "a Service is missing");
+    facts.rollout.status.current_pod_hash = "aaa".into();
+    facts.template = Some(decode(json!({"spec": {"containers": [{"name": "app", "image": "new"}]}})));
+    facts.says(&["It runs revision 1. Its pod template has changed", "a Service is missing"]);
+}
+
+#[test]
+fn a_crash_suggests_the_log_and_a_failed_metric_names_whom_it_asks() {
+    let mut facts = canary().aborted(&format!("{ABORTED}: failed")).with_run("Failed", json!([]));
+    facts.runs[0].spec.metrics[0].provider =
+        decode(json!({"prometheus": {"address": "http://prom.test", "query": "up"}}));
+    let (state, last) = (json!({"waiting": {"reason": "CrashLoopBackOff"}}), json!({"terminated": {"exitCode": 1}}));
+    let container = json!({"name": "app", "state": state, "lastState": last});
+    facts.pods = vec![decode(json!({"metadata": {"name": "p"}, "status": {"containerStatuses": [container]}}))];
+    facts
+        .says(&["kubectl -n shop logs pod/p --container=app --previous", "asks prometheus at http://prom.test for up"]);
+    assert!(facts.explanation(None).cause().contains("it asks prometheus at http://prom.test for up"));
 }

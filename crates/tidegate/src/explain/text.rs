@@ -1,6 +1,7 @@
 //! Lays an explanation out for a terminal.
 
 use anstyle::Style;
+use tidegate_api::analysis::AnalysisPhase;
 use tidegate_api::rollout::RolloutPhase;
 use tidegate_api::time::Time;
 use tidegate_operations::explain::{Analysis, Explanation, Metric, Upcoming, Version, Wait, moment};
@@ -15,6 +16,7 @@ pub fn render(explanation: &Explanation, now: Time) -> String {
     let phase = if *phase == RolloutPhase::Unset { String::new() } else { format!(" is {phase}") };
     let mut text =
         format!("{BOLD}{}{BOLD:#}\n{}", inert(&format!("Rollout {namespace}/{name}{phase}")), inert(summary));
+    text.extend(explanation.unattended.iter().map(|it| format!("\n{BOLD}{}{BOLD:#}", inert(it))));
     let mut section = |title: &str, lines: Vec<String>| {
         if !lines.is_empty() {
             text += &format!("\n\n{BOLD}{title}{BOLD:#}");
@@ -84,6 +86,7 @@ fn metric(metric: &Metric, is_cancelled: bool) -> Vec<String> {
         ("succeeds if ", &metric.success_condition),
         ("fails if ", &metric.failure_condition),
         ("", &metric.message),
+        ("asks ", &if metric.phase == AnalysisPhase::Successful { String::new() } else { metric.source.in_words() }),
     ];
     let details = details.into_iter().filter(|(_, text)| !text.is_empty());
     let verdict = if is_cancelled { String::new() } else { format!(" is {}", metric.phase) };

@@ -1,5 +1,6 @@
 //! `tidegate lint`: reads the files, and prints what `tidegate_lint` finds in them.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anstyle::{AnsiColor, Style};
@@ -42,7 +43,9 @@ pub struct Options {
 
 pub fn run(options: &Options) -> anyhow::Result<()> {
     let input = tidegate_manifests::read_each(&[&options.files[..], &options.filename].concat());
-    let checked = input.iter().flatten().filter(|manifest| is_ours(manifest)).count();
+    let mut kinds = BTreeMap::<String, usize>::new();
+    input.iter().flatten().filter(|it| is_ours(it)).for_each(|it| *kinds.entry(it.kind().to_owned()).or_default() += 1);
+    let checked = kinds.values().sum::<usize>();
     let mut findings = lint(input);
     findings.retain(|finding| !options.ignore.iter().any(|name| name == finding.rule.name()));
     let errors = findings.iter().filter(|finding| finding.severity == Severity::Error).count();
@@ -61,6 +64,10 @@ pub fn run(options: &Options) -> anyhow::Result<()> {
     match (checked, options.strict) {
         (0, true) => bail!(NOTHING),
         (0, false) => eprintln!("warning: {NOTHING}"),
+        _ if text.is_empty() => {
+            let kinds: Vec<_> = kinds.iter().map(|(kind, count)| format!("{kind} ({count})")).collect();
+            eprintln!("No errors and no warnings in: {}", inert(&kinds.join(", ")));
+        }
         _ => {}
     }
     Ok(())

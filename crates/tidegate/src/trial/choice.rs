@@ -16,7 +16,7 @@ use tidegate_core::analysis::{self, Origin, Recipe, Trial};
 use tidegate_core::call::Compared;
 
 use super::objects::{self, Objects};
-use super::versions;
+use super::{passed, versions};
 use crate::commands::{Connection, live_names};
 use crate::signing::SigningOptions;
 
@@ -27,8 +27,8 @@ pub type Secrets = BTreeMap<Key, Result<Value, Failure>>;
 
 #[derive(Args)]
 pub struct Choice {
-    /// The template, in the files or else in the cluster [default: the one in the files]
-    #[arg(required_unless_present = "files", add = live_names(Kind::AnalysisTemplate))]
+    /// The template, in the files or else in the cluster [default: the one in the files, or in the Rollout]
+    #[arg(required_unless_present_any = ["files", "rollout"], add = live_names(Kind::AnalysisTemplate))]
     pub template: Option<String>,
     /// Files or folders with templates and Secrets, or - for standard input; may be repeated
     #[arg(short = 'f', long = "filename", value_name = "FILE")]
@@ -42,7 +42,7 @@ pub struct Choice {
     /// Take only this metric
     #[arg(long, value_name = "NAME")]
     metric: Option<String>,
-    /// The Rollout whose pods a comparison is about
+    /// The Rollout that gives the arguments, and whose pods a comparison is about
     #[arg(long, value_name = "NAME", add = live_names(Kind::Rollout))]
     rollout: Option<String>,
     /// The namespace of providers' Secrets
@@ -79,14 +79,26 @@ fn argument(text: &str) -> Result<Argument, &'static str> {
 impl Choice {
     pub async fn prepare(&self, purpose: Purpose) -> anyhow::Result<(Run, Objects<'_>)> {
         let mut objects = Objects::read(&self.files, &self.connection)?;
-        let root = objects.choose(self.template.as_deref(), self.global)?;
-        let mut spec = assemble(&mut objects, &root, &self.argument).await?;
+        let client = match self.rollout {
+            Some(_) => Some(self.connection.open().await?.client),
+            None => None,
+        };
+        let is_named = self.template.is_some() || !self.files.is_empty();
+        let chosen = is_named.then(|| objects.choose(self.template.as_deref(), self.global)).transpose()?;
+        let rollout = match client.as_ref().zip(self.rollout.as_ref()) {
+            Some((client, name)) => {
+                Some(passed::rollout(client, &Key::new(Kind::Rollout, &objects.namespace().await, name)).await?)
+            }
+            None => None,
+        };
+        let (root, passed) = passed::choose(chosen, rollout.as_ref())?;
+        let mut spec = assemble(&mut objects, &root, passed, &self.argument).await?;
         let given_secret = take_given_secrets(&mut spec);
         let namespace = if purpose == Purpose::Supposing { String::new() } else { objects.namespace().await };
-        let pods = match &self.rollout {
-            Some(name) => {
-                let (client, key) = (self.connection.open().await?.client, Key::new(Kind::Rollout, &namespace, name));
-                versions::bind(&client, &key, &mut spec, purpose == Purpose::Backtesting).await?
+        let compares = spec.metrics.iter().any(|metric| metric.provider.comparison().is_some());
+        let pods = match client.zip(rollout).filter(|_| compares) {
+            Some((client, rollout)) => {
+                versions::bind(&client, &rollout, &mut spec, purpose == Purpose::Backtesting).await?
             }
             None => Compared::default(),
         };
@@ -121,13 +133,19 @@ impl Run {
     }
 }
 
-async fn assemble(objects: &mut Objects<'_>, root: &Key, args: &[Argument]) -> anyhow::Result<AnalysisRunSpec> {
+async fn assemble(
+    objects: &mut Objects<'_>,
+    root: &Key,
+    passed: Vec<Argument>,
+    given: &[Argument],
+) -> anyhow::Result<AnalysisRunSpec> {
     let templates = objects.templates(root).await?;
     let declared = || templates.values().flat_map(|template| &template.spec.args);
-    if let Some(unknown) = args.iter().find(|given| declared().all(|declared| declared.name != given.name)) {
+    if let Some(unknown) = given.iter().find(|given| declared().all(|declared| declared.name != given.name)) {
         let names: Vec<_> = declared().map(|argument| &argument.name).collect();
         bail!("the template has no argument {:?}; it has {names:?}", unknown.name);
     }
+    let args = &[passed, given.to_vec()].concat();
     let references = [objects::reference_to(root)];
     let recipe = Recipe { namespace: "", templates: &references, args, dry_run: &[], measurement_retention: &[] };
     let lookup = |key: &Key| {

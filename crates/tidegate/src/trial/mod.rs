@@ -2,6 +2,7 @@
 
 mod choice;
 mod objects;
+mod passed;
 mod report;
 mod versions;
 

@@ -29,7 +29,7 @@ pub struct Objects<'a> {
     cluster: Option<Result<(Client, String), String>>,
 }
 
-fn key_of(reference: &AnalysisTemplateRef) -> Key {
+pub fn key_of(reference: &AnalysisTemplateRef) -> Key {
     Key::new(TEMPLATE_KINDS[usize::from(reference.is_cluster_scope())], "", &reference.template_name)
 }
 

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use anstyle::AnsiColor;
 use anyhow::ensure;
 use serde::Serialize;
-use serde_json::{Value, json};
-use tidegate_api::analysis::{AnalysisPhase, Comparison, Measurement, Metric, Queries};
+use tidegate_api::analysis::{AnalysisPhase, Measurement};
 use tidegate_core::analysis::{MAX_TEXT_BYTES, Trial};
+use tidegate_operations::explain::Source;
 
 use crate::terminal::inert;
 
@@ -43,12 +43,11 @@ impl Tried {
         let phase = measurement.as_ref().map_or(SKIPPED, |measurement| measurement.phase.as_str());
         let skipped = || Measurement { message: "it runs only under the controller".into(), ..Measurement::default() };
         let Measurement { value, message, metadata, .. } = measurement.unwrap_or_else(skipped);
-        let provider = json!(metric.provider);
-        let (provider, settings) = provider.as_object().and_then(|fields| fields.iter().next()).unzip();
+        let Source { provider, query, .. } = Source::of(metric);
         Self {
             name: metric.name.clone(),
-            provider: provider.cloned().unwrap_or_default(),
-            query: query_of(metric, settings.unwrap_or(&Value::Null)),
+            provider,
+            query,
             success_condition: metric.success_condition.clone(),
             failure_condition: metric.failure_condition.clone(),
             phase,
@@ -88,32 +87,6 @@ impl Tried {
         }
         format!("{text}\n  verdict     {style}{}{style:#}", self.phase)
     }
-}
-
-/// Headers and sign-in settings are left out.
-fn query_of(metric @ Metric { provider, .. }: &Metric, settings: &Value) -> String {
-    let lines = if let Some(queries) = Comparison::of(metric).and_then(|it| it.ok()?.queries().ok()) {
-        match queries {
-            Queries::Errors { errors: first, requests: second } | Queries::Mean { sum: first, count: second } => {
-                vec![first, second]
-            }
-            Queries::Value { value, load } => vec![value, load.unwrap_or_default()],
-        }
-    } else if let Some(web) = &provider.web {
-        let method = if web.method.is_empty() { "GET" } else { &web.method };
-        vec![format!("{method} {}", web.url), web.json_body.as_ref().map_or(web.body.clone(), Value::to_string)]
-    } else if let Some(datadog) = &provider.datadog {
-        let named = datadog.queries.iter().map(|(name, query)| format!("{name} = {}", query.trim()));
-        named.chain([datadog.query.clone(), datadog.formula.clone()]).collect()
-    } else if let Some(cloud_watch) = &provider.cloud_watch {
-        cloud_watch.metric_data_queries.iter().map(|query| json!(query).to_string()).collect()
-    } else if let Some(kayenta) = &provider.kayenta {
-        let scopes = kayenta.scopes.iter().map(|scope| json!(scope).to_string());
-        std::iter::once(kayenta.canary_config_name.clone()).chain(scopes).collect()
-    } else {
-        Vec::from_iter(settings["query"].as_str().map(str::to_owned))
-    };
-    lines.iter().map(|line| line.trim()).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
 impl Report {

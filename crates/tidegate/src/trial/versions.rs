@@ -3,7 +3,7 @@
 use anyhow::{Context, ensure};
 use tidegate_api::analysis::AnalysisRunSpec;
 use tidegate_api::in_place;
-use tidegate_api::kind::{Key, Kind};
+use tidegate_api::kind::Kind;
 use tidegate_api::names::HASH_LABEL;
 use tidegate_api::rollout::Rollout;
 use tidegate_api::summary::{Pod, ReplicaSet};
@@ -14,21 +14,21 @@ use tidegate_operations::{Error, read};
 
 pub async fn bind(
     client: &Client,
-    key: &Key,
+    rollout: &Rollout,
     spec: &mut AnalysisRunSpec,
     is_stable_alone: bool,
 ) -> anyhow::Result<Compared> {
-    let rollout: Rollout = read::get(client, key).await?;
+    let key = rollout.metadata.key(Kind::Rollout);
     let (stable, canary) = (&rollout.status.stable_rs, &rollout.status.current_pod_hash);
     ensure!(
         is_stable_alone || stable != canary,
         "{key} has no update under way; `tidegate judge --backtest` needs none"
     );
-    let stable = version(client, &rollout, stable).await?;
-    let canary = if is_stable_alone { Default::default() } else { version(client, &rollout, canary).await? };
+    let stable = version(client, rollout, stable).await?;
+    let canary = if is_stable_alone { Default::default() } else { version(client, rollout, canary).await? };
     let binding = Binding { canary: &canary.0, stable: &stable.0, is_stable_idle: false, is_watched: false };
     comparison::bind(spec, &binding, |_| None);
-    let in_place = in_place::named_by(&rollout).map(|(_, name)| (name.to_owned(), std::time::SystemTime::now().into()));
+    let in_place = in_place::named_by(rollout).map(|(_, name)| (name.to_owned(), std::time::SystemTime::now().into()));
     Ok(Compared { canary: canary.1, stable: stable.1, in_place, ..Compared::default() })
 }
 

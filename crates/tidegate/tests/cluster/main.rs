@@ -14,12 +14,15 @@ mod mock;
 mod moment;
 mod rights;
 mod stand_ins;
+mod standby;
 mod tools;
 
 // The tests.
 mod adopt;
+mod alerts;
 mod argo_cd;
 mod bad_input;
+mod causes;
 mod cli;
 mod config;
 mod dashboard;
@@ -45,8 +48,10 @@ mod releases;
 mod remote_jobs;
 mod replicas;
 mod secrets;
+mod shards;
 mod strategies;
 mod swap;
 mod traffic;
 mod trial;
+mod tutorial;
 mod watch_scope;

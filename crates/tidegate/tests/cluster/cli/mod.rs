@@ -1,7 +1,7 @@
 //! The command line, run as people run it.
 
 // What the tests stand on.
-mod relay;
+pub mod relay;
 pub mod terminal;
 
 // The tests.
@@ -12,4 +12,5 @@ mod cost;
 mod lint;
 mod pipelines;
 mod races;
+mod selectors;
 mod shell;

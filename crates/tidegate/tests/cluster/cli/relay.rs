@@ -42,6 +42,7 @@ struct Shared {
     cut: watch::Sender<()>,
     writes_pass: watch::Sender<bool>,
     has_short_pages: AtomicBool,
+    answers: watch::Sender<bool>,
 }
 
 impl Relay {
@@ -59,6 +60,7 @@ impl Relay {
             cut: watch::Sender::new(()),
             writes_pass: watch::Sender::new(true),
             has_short_pages: AtomicBool::new(false),
+            answers: watch::Sender::new(true),
         });
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let flag = format!("--server=http://{}", listener.local_addr().unwrap());
@@ -74,6 +76,11 @@ impl Relay {
 
     pub fn cut_watches(&self) {
         self.shared.cut.send_replace(());
+    }
+
+    /// While it does not, requests hang, and watches stay open.
+    pub fn set_answering(&self, answers: bool) {
+        self.shared.answers.send_replace(answers);
     }
 
     /// From now on a page holds one object.
@@ -103,6 +110,7 @@ async fn forward(
     {
         return LOG.into_response();
     }
+    shared.answers.subscribe().wait_for(|answers| *answers).await.unwrap();
     if method != Method::GET {
         shared.writes_pass.subscribe().wait_for(|passes| *passes).await.unwrap();
     }

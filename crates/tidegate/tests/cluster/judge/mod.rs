@@ -1,6 +1,6 @@
 //! The statistical judge, with a real Prometheus that scrapes the simulated pods.
 
-mod exporter;
+pub mod exporter;
 mod recorded;
 
 use serde_json::{Value, json};

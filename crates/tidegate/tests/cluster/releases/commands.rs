@@ -65,8 +65,9 @@ fn the_record_names_field_managers_feeds_the_report_and_is_swept() {
 
         let controller = Client::connect(Some(&app.cluster.controller_kubeconfig), None).await.unwrap();
         let (now, day) = (Time::from(SystemTime::now()), Duration::from_secs(86_400));
-        let swept =
-            async |count, at| sweep(&controller, &app.namespace, "", Retention { age: day, count }, at).await.unwrap();
+        let swept = async |count, at| {
+            sweep(&controller, &app.namespace, "", None, Retention { age: day, count }, at).await.unwrap()
+        };
         assert_eq!([swept(4, now).await, swept(3, now).await, swept(3, now + 2 * day).await], [0, 1, 3]);
     });
 }
