@@ -1,16 +1,45 @@
-//! A small map of texts. A `BTreeMap` takes over 500 bytes for its first entry, and a Rollout's objects have a dozen maps.
+//! A small map of texts. A `BTreeMap` takes over 500 bytes for its first entry, and a Rollout's objects have dozens of
+//! maps, most of whose entries repeat.
 
+use std::cell::RefCell;
 use std::fmt;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
 
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// Labels, annotations or a Service's selector, sorted by key. Of two entries with one key, the later counts.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Labels(Vec<(String, String)>);
+pub struct Labels(Vec<Entry>);
 
-type Iter<'a> =
-    std::iter::Map<std::slice::Iter<'a, (String, String)>, fn(&'a (String, String)) -> (&'a String, &'a String)>;
+type Entry = Arc<(String, String)>;
+type Iter<'a> = std::iter::Map<std::slice::Iter<'a, Entry>, fn(&'a Entry) -> (&'a String, &'a String)>;
+
+const FEW: usize = 16;
+const REMEMBERED: usize = 1024;
+/// In bytes. Longer entries seldom repeat.
+const LONGEST_SHARED: usize = 128;
+
+thread_local! {
+    /// The entries that were read last, each in the place that its hash picks.
+    static RECENT: RefCell<Vec<Entry>> = RefCell::new(vec![Entry::default(); REMEMBERED]);
+}
+
+fn like_a_recent_one(entry: (String, String)) -> Entry {
+    if entry.0.len() + entry.1.len() > LONGEST_SHARED {
+        return Arc::new(entry);
+    }
+    let mut hasher = DefaultHasher::new();
+    entry.hash(&mut hasher);
+    RECENT.with_borrow_mut(|recent| {
+        let place = &mut recent[hasher.finish() as usize % REMEMBERED];
+        if **place != entry {
+            *place = Arc::new(entry);
+        }
+        place.clone()
+    })
+}
 
 impl Labels {
     pub const fn new() -> Self {
@@ -26,58 +55,73 @@ impl Labels {
     }
 
     fn position(&self, key: &str) -> Result<usize, usize> {
-        self.0.binary_search_by(|(each, _)| each.as_str().cmp(key))
+        self.0.binary_search_by(|entry| entry.0.as_str().cmp(key))
     }
 
     pub fn get(&self, key: &str) -> Option<&String> {
-        self.0.get(self.position(key).ok()?).map(|(_, value)| value)
+        // Keys start alike and differ in length, so a few are sooner tested for equality than ordered.
+        let entry = match self.len() {
+            ..=FEW => self.0.iter().find(|entry| entry.0 == key),
+            _ => self.0.get(self.position(key).ok()?),
+        };
+        entry.map(|entry| &entry.1)
     }
 
-    pub fn get_mut(&mut self, key: &str) -> Option<&mut String> {
-        let index = self.position(key).ok()?;
-        self.0.get_mut(index).map(|(_, value)| value)
+    /// The keys stay.
+    pub(crate) fn clear_values(&mut self, is_meant: impl Fn(&str) -> bool) {
+        for entry in self.0.iter_mut().filter(|entry| is_meant(&entry.0)) {
+            *entry = like_a_recent_one((entry.0.clone(), String::new()));
+        }
     }
 
     pub fn contains_key(&self, key: &str) -> bool {
-        self.position(key).is_ok()
+        self.get(key).is_some()
     }
 
     pub fn insert(&mut self, key: String, value: String) {
         match self.position(&key) {
-            Ok(index) => self.0[index].1 = value,
-            Err(index) => self.0.insert(index, (key, value)),
+            Ok(index) => self.0[index] = Arc::new((key, value)),
+            Err(index) => self.0.insert(index, Arc::new((key, value))),
         }
     }
 
     pub fn remove(&mut self, key: &str) -> Option<String> {
-        self.position(key).ok().map(|index| self.0.remove(index).1)
+        self.position(key).ok().map(|index| Arc::unwrap_or_clone(self.0.remove(index)).1)
     }
 
-    pub fn retain(&mut self, mut keep: impl FnMut(&String, &mut String) -> bool) {
-        self.0.retain_mut(|(key, value)| keep(key, value));
+    pub fn retain(&mut self, mut keep: impl FnMut(&String, &String) -> bool) {
+        self.0.retain(|entry| keep(&entry.0, &entry.1));
     }
 
     pub fn iter(&self) -> Iter<'_> {
-        self.0.iter().map(|(key, value)| (key, value))
+        self.0.iter().map(|entry| (&entry.0, &entry.1))
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &String> + Clone {
-        self.0.iter().map(|(key, _)| key)
+        self.0.iter().map(|entry| &entry.0)
     }
 
     pub fn values(&self) -> impl Iterator<Item = &String> {
-        self.0.iter().map(|(_, value)| value)
+        self.0.iter().map(|entry| &entry.1)
     }
-}
 
-impl Extend<(String, String)> for Labels {
-    fn extend<I: IntoIterator<Item = (String, String)>>(&mut self, entries: I) {
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        self.0.iter_mut().map(|entry| &mut Arc::make_mut(entry).1)
+    }
+
+    fn add(&mut self, entries: impl IntoIterator<Item = Entry>) {
         self.0.extend(entries);
         // The sort is stable, and of each run of equal keys the first is kept.
         self.0.reverse();
         self.0.sort_by(|a, b| a.0.cmp(&b.0));
         self.0.dedup_by(|a, b| a.0 == b.0);
         self.0.shrink_to_fit();
+    }
+}
+
+impl Extend<(String, String)> for Labels {
+    fn extend<I: IntoIterator<Item = (String, String)>>(&mut self, entries: I) {
+        self.add(entries.into_iter().map(Arc::new));
     }
 }
 
@@ -97,10 +141,10 @@ impl<const N: usize> From<[(String, String); N]> for Labels {
 
 impl IntoIterator for Labels {
     type Item = (String, String);
-    type IntoIter = std::vec::IntoIter<Self::Item>;
+    type IntoIter = std::iter::Map<std::vec::IntoIter<Entry>, fn(Entry) -> Self::Item>;
 
     fn into_iter(self) -> Self::IntoIter {
-        self.0.into_iter()
+        self.0.into_iter().map(Arc::unwrap_or_clone)
     }
 }
 
@@ -141,13 +185,24 @@ impl<'de> Visitor<'de> for Entries {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Labels, A::Error> {
-        std::iter::from_fn(|| map.next_entry().transpose()).collect()
+        let entries = std::iter::from_fn(|| map.next_entry().map(|entry| entry.map(like_a_recent_one)).transpose());
+        let mut labels = Labels::new();
+        labels.add(entries.collect::<Result<Vec<_>, _>>()?);
+        Ok(labels)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_entry_that_is_shared_changes_only_where_it_is_set() {
+        let [mut first, second]: [Labels; 2] = serde_json::from_str(r#"[{"a": "1"}, {"a": "1"}]"#).unwrap();
+        assert!(Arc::ptr_eq(&first.0[0], &second.0[0]));
+        first.insert("a".into(), "2".into());
+        assert_eq!([first.get("a").unwrap(), second.get("a").unwrap()], ["2", "1"]);
+    }
 
     #[test]
     fn entries_are_sorted_and_the_later_of_two_counts() {

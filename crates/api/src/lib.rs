@@ -22,6 +22,7 @@ pub mod object;
 pub mod outcome;
 pub mod rollout;
 pub mod selector;
+pub mod shared;
 pub mod summary;
 pub mod template;
 pub mod time;

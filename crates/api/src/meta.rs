@@ -1,9 +1,10 @@
 //! The part of an object's metadata that decisions read. `managedFields` is never kept.
 
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
 use crate::kind::{Key, Kind};
 pub use crate::labels::Labels;
+use crate::shared::SharedList;
 use crate::time::Time;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -26,8 +27,8 @@ pub struct Meta {
     pub labels: Labels,
     #[serde(skip_serializing_if = "Labels::is_empty")]
     pub annotations: Labels,
-    #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "without_spare_room")]
-    pub owner_references: Vec<OwnerReference>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub owner_references: SharedList<OwnerReference>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -39,10 +40,6 @@ pub struct OwnerReference {
     pub uid: String,
     pub controller: bool,
     pub block_owner_deletion: bool,
-}
-
-fn without_spare_room<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<OwnerReference>, D::Error> {
-    Box::<[_]>::deserialize(deserializer).map(Vec::from)
 }
 
 /// For `skip_serializing_if`: Go's `omitempty`.
@@ -78,6 +75,17 @@ impl Meta {
 
     pub fn is_being_deleted(&self) -> bool {
         self.deletion_timestamp.is_some()
+    }
+
+    /// The owners of an object that only this one, of the given kind, controls.
+    pub fn as_sole_owner(&self, kind: Kind) -> SharedList<OwnerReference> {
+        vec![self.as_controller(kind)].into()
+    }
+
+    /// kubectl's copy of the manifest is as large as the object. The key stays, since a patch must know whether there
+    /// are annotations.
+    pub(crate) fn forget_last_applied(&mut self) {
+        self.annotations.clear_values(|key| key == crate::names::LAST_APPLIED);
     }
 
     /// The reference that makes this object, of the given kind, another's controller.

@@ -108,5 +108,7 @@ pub const HELD_BY: &str = "tidegate/held-by";
 pub const ORIGINAL_STRATEGY: &str = "tidegate/original-strategy";
 /// Annotation on such a workload: see [`crate::in_place::Withheld`].
 pub const WITHHELD: &str = "tidegate/withheld";
+/// Annotation on such a workload while its `revisionHistoryLimit` is raised: `OWN RAISED`.
+pub const HISTORY_LIMIT: &str = "tidegate/history-limit";
 /// Annotation on the Rollout of a DaemonSet: a label selector for the nodes that go first.
 pub const FIRST_NODES: &str = "tidegate/first-nodes";

@@ -192,12 +192,8 @@ fn decode_body(kind: Kind, json: &str, previous: Option<&Object>) -> Result<Body
 
 /// Blueprints are large and seldom needed, so they are read live. Their keys say which there are.
 fn slim(mut rollout: Rollout) -> Rollout {
-    rollout.metadata.annotations.retain(|key, value| {
-        if key.starts_with(crate::names::BLUEPRINT_PREFIX) {
-            *value = String::new();
-        }
-        true
-    });
+    rollout.metadata.annotations.clear_values(|key| key.starts_with(crate::names::BLUEPRINT_PREFIX));
+    rollout.metadata.forget_last_applied();
     rollout
 }
 

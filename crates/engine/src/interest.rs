@@ -1,12 +1,14 @@
 //! Who looked at what. A decision is made again when anything that it last read changes, so no index is kept by hand.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use tidegate_api::kind::{Key, Kind};
 use tidegate_api::object::Object;
 use tidegate_core::tag::Tag;
+
+use crate::key_map::KeyMap;
 
 /// A digest of something that can be looked at. Two that collide cost a needless decision, and nothing else.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,34 +52,44 @@ impl Topic {
 }
 
 /// Keys by topic, in one tree: a collection for each topic would take ten times the memory.
-#[derive(Default)]
-pub struct Index(BTreeSet<(Topic, Option<Arc<Key>>)>);
+pub struct Index<V>(BTreeMap<(Topic, Option<Arc<Key>>), V>);
 
-impl Index {
-    pub fn insert(&mut self, topic: Topic, key: &Arc<Key>) {
-        self.0.insert((topic, Some(key.clone())));
+impl<V> Index<V> {
+    pub fn insert(&mut self, topic: Topic, key: &Arc<Key>, value: V) {
+        self.0.insert((topic, Some(key.clone())), value);
     }
 
-    pub fn remove(&mut self, topic: Topic, key: &Arc<Key>) {
-        self.0.remove(&(topic, Some(key.clone())));
+    pub fn remove(&mut self, topic: Topic, key: &Arc<Key>) -> Option<V> {
+        self.0.remove(&(topic, Some(key.clone())))
     }
 
     /// In the order of the keys.
-    pub fn get(&self, topic: Topic) -> impl Iterator<Item = &Arc<Key>> {
-        self.0.range((topic, None)..).take_while(move |entry| entry.0 == topic).filter_map(|entry| entry.1.as_ref())
+    pub fn get(&self, topic: Topic) -> impl Iterator<Item = (&Arc<Key>, &V)> {
+        let entries = self.0.range((topic, None)..).take_while(move |((each, _), _)| *each == topic);
+        entries.filter_map(|((_, key), value)| Some((key.as_ref()?, value)))
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+}
+
+impl<V> Default for Index<V> {
+    fn default() -> Self {
+        Self(BTreeMap::new())
     }
 }
 
 #[derive(Default)]
 pub struct Interest {
-    readers: Index,
+    readers: Index<()>,
     /// Sorted.
-    topics: BTreeMap<Arc<Key>, Box<[Topic]>>,
+    topics: KeyMap<Box<[Topic]>>,
 }
 
 impl Interest {
     pub fn readers(&self, topic: Topic) -> impl Iterator<Item = &Arc<Key>> {
-        self.readers.get(topic)
+        self.readers.get(topic).map(|(reader, ())| reader)
     }
 
     /// Replaces what a reader is interested in. Returns the topics that it was the last to read.
@@ -87,13 +99,13 @@ impl Interest {
         if self.topics.get(reader).map_or(&[][..], |previous| previous) == topics {
             return Vec::new();
         }
-        let known = self.topics.remove_entry(reader);
+        let known = self.topics.remove(reader);
         let (reader, previous) = known.unwrap_or_else(|| (Arc::new(reader.clone()), Box::default()));
         for topic in previous.iter().filter(|topic| topics.binary_search(topic).is_err()) {
             self.readers.remove(*topic, &reader);
         }
         for topic in topics.iter().filter(|topic| previous.binary_search(topic).is_err()) {
-            self.readers.insert(*topic, &reader);
+            self.readers.insert(*topic, &reader, ());
         }
         if !topics.is_empty() {
             self.topics.insert(reader, topics.as_slice().into());

@@ -8,8 +8,9 @@ use tidegate_api::kind::{Key, Kind};
 use tidegate_api::object::Object;
 use tidegate_core::tag::Tag;
 
-use crate::interest::{Index, Topic};
+use crate::interest::Topic;
 use crate::io::Feed;
+use crate::objects::{Moved, Objects};
 use crate::watches::is_watched_by_name;
 
 /// Keeps the note on the Lease far below the size limit of annotations.
@@ -72,9 +73,7 @@ pub enum Decoded {
 
 #[derive(Default)]
 pub struct Store {
-    objects: BTreeMap<Arc<Key>, Object>,
-    /// By controller and by tag.
-    groups: Index,
+    objects: Objects,
     tombstones: BTreeMap<Key, Tombstone>,
     /// By kind, then by the namespace of the feed.
     watches: BTreeMap<Kind, BTreeMap<String, Watch>>,
@@ -96,7 +95,7 @@ impl Store {
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &Key> {
-        self.objects.keys().map(Arc::as_ref)
+        self.objects.keys()
     }
 
     pub fn get(&self, key: &Key) -> Option<&Object> {
@@ -129,8 +128,7 @@ impl Store {
 
     /// Topics can collide, so what is found is checked.
     fn group(&self, topic: Topic, kind: Kind, belongs: impl Fn(&Object) -> bool) -> Vec<&Object> {
-        let objects = self.groups.get(topic).filter_map(|key| self.get(key));
-        objects.filter(|object| object.kind == kind && belongs(object)).collect()
+        self.objects.group(topic).filter(|object| object.kind == kind && belongs(object)).collect()
     }
 
     pub fn controlled_by(&self, kind: Kind, uid: &str) -> Vec<&Object> {
@@ -144,12 +142,16 @@ impl Store {
     }
 
     fn starting_at<'a>(&'a self, kind: Kind, namespace: &str) -> impl Iterator<Item = &'a Object> + use<'a> {
-        let objects = self.objects.range::<Key, _>(Key::new(kind, namespace, "")..).map(|(_, object)| object);
+        let objects = self.objects.starting_at(Key::new(kind, namespace, "")).map(|(_, object)| object);
         objects.take_while(move |object| object.kind == kind)
     }
 
     pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &Object> {
         self.starting_at(kind, "")
+    }
+
+    pub fn has_any(&self, kind: Kind, namespace: &str) -> bool {
+        self.starting_at(kind, namespace).next().is_some_and(|object| object.metadata().namespace == namespace)
     }
 
     pub fn in_namespace(&self, kind: Kind, namespace: &str) -> Vec<&Object> {
@@ -346,7 +348,7 @@ impl Store {
         self.is_contradicted |= (1..covered).contains(&version);
         let is_unlisted = |key: &Key| key.kind == *kind && feed.covers(key) && !listed.contains(key);
         let candidates =
-            self.objects.range::<Key, _>(feed.key()..).take_while(|(key, _)| key.kind == *kind && feed.covers(key));
+            self.objects.starting_at(feed.key()).take_while(|(key, _)| key.kind == *kind && feed.covers(key));
         let old_enough = candidates.map(|(_, object)| object).filter(|object| object.metadata().version() <= covered);
         let gone: Vec<Key> = old_enough.map(Object::key).filter(is_unlisted).collect();
         gone.iter().for_each(|key| self.remove(key));
@@ -413,38 +415,25 @@ impl Store {
             Some(Tombstone::OutOfScope { version }) => metadata.version() <= *version,
             None => false,
         };
-        let previous = self.objects.get_key_value(&key);
-        if is_buried || previous.is_some_and(|(_, previous)| previous.metadata().version() >= metadata.version()) {
+        let previous = self.objects.get(&key);
+        if is_buried || previous.is_some_and(|previous| previous.metadata().version() >= metadata.version()) {
             return;
         }
-        let (key, groups_before) = match previous {
-            Some((key, previous)) => {
-                object.follow(previous);
-                (key.clone(), Topic::groups_of(previous))
-            }
-            None => (Arc::new(key), Vec::new()),
-        };
+        previous.into_iter().for_each(|previous| object.follow(previous));
         self.note_change(&key, object.metadata().version());
-        self.regroup(&key, &groups_before, &Topic::groups_of(&object));
-        self.objects.insert(key, object);
+        let moved = self.objects.insert(key, object);
+        self.announce(moved);
     }
 
     fn remove(&mut self, key: &Key) {
-        if let Some((key, object)) = self.objects.remove_entry(key) {
-            self.regroup(&key, &Topic::groups_of(&object), &[]);
-        }
+        self.objects.remove(key).into_iter().for_each(|moved| self.announce(moved));
     }
 
-    /// Also notes the change, under every topic that it touches.
-    fn regroup(&mut self, key: &Arc<Key>, before: &[Topic], after: &[Topic]) {
-        self.changes.push(Change::Object(key.clone()));
-        self.changes.push(Change::Topic(Topic::namespace(key.kind, &key.namespace)));
-        if before != after {
-            before.iter().for_each(|group| self.groups.remove(*group, key));
-            after.iter().for_each(|group| self.groups.insert(*group, key));
-            self.changes.extend(before.iter().copied().map(Change::Topic));
-        }
-        self.changes.extend(after.iter().copied().map(Change::Topic));
+    /// Under every topic that it touches.
+    fn announce(&mut self, Moved { key, groups }: Moved) {
+        let namespace = Topic::namespace(key.kind, &key.namespace);
+        self.changes.push(Change::Object(key));
+        self.changes.extend([namespace].into_iter().chain(groups).map(Change::Topic));
     }
 }
 

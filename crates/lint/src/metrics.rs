@@ -81,7 +81,11 @@ fn run_of(metric: &Value, fields: &[&str], secrets: &Secrets<'_>) -> Option<Anal
         None => analysis::open_argument(name),
     };
     let metric: Metric = serde_json::from_value(part).ok()?;
-    Some(AnalysisRunSpec { metrics: vec![metric], args: names.into_iter().map(open).collect(), ..Default::default() })
+    Some(AnalysisRunSpec {
+        metrics: vec![metric].into(),
+        args: names.into_iter().map(open).collect(),
+        ..Default::default()
+    })
 }
 
 /// The CRD admits these, and the API server then refuses the Job.

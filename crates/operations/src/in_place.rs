@@ -38,11 +38,10 @@ fn translate_one(Objects { workloads, revisions, versions, pods, .. }: &mut Obje
         for pod in pods.iter_mut().filter(|pod| is_own(pod)) {
             let facts = [!pod.metadata.is_being_deleted(), pod.is_ready(), pod.is_ready()];
             counts.iter_mut().zip(facts).for_each(|(count, holds)| *count += i32::from(holds));
-            Arc::make_mut(pod).metadata.owner_references =
-                vec![revision.metadata.as_controller(Kind::ControllerRevision)];
+            Arc::make_mut(pod).metadata.owner_references = revision.metadata.as_sole_owner(Kind::ControllerRevision);
         }
         let mut replica_set = revision.as_replica_set(&selector, counts);
-        replica_set.metadata.owner_references = vec![rollout.metadata.as_controller(Kind::Rollout)];
+        replica_set.metadata.owner_references = rollout.metadata.as_sole_owner(Kind::Rollout);
         versions.push(Arc::new(Version { replica_set, template: revision.template.as_written() }));
     }
 }

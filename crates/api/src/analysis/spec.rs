@@ -1,5 +1,6 @@
 use super::{AnalysisRunStatus, Metric};
 use crate::meta::{Labels, Meta};
+use crate::shared::SharedList;
 use crate::wire::records;
 
 records! {
@@ -33,7 +34,7 @@ records! {
 
     pub struct AnalysisRunSpec {
         /// What to measure, and what counts as a pass.
-        pub metrics: Vec<Metric> [required],
+        pub metrics: SharedList<Metric> [required],
         /// The arguments that metrics use as {{args.NAME}}.
         pub args: Vec<Argument>,
         /// Ends the run early.

@@ -1,5 +1,6 @@
 use std::collections::BTreeMap;
 
+use crate::meta::Labels;
 use crate::time::Time;
 use crate::wire::{records, words};
 
@@ -76,7 +77,7 @@ records! {
         /// This metric does not decide the run.
         pub dry_run: bool,
         /// Details from the provider, such as the query with its arguments filled in.
-        pub metadata: BTreeMap<String, String>,
+        pub metadata: Labels,
         /// The length of the present streak of successes.
         pub consecutive_success: i32,
     }

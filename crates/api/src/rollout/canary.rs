@@ -1,5 +1,6 @@
 use super::{AntiAffinity, CanaryStep, PodTemplateMetadata, RolloutAnalysisBackground, RolloutTrafficRouting};
 use crate::int_or_string::{IntOrString, Rounding, pod_budget};
+use crate::shared::SharedList;
 use crate::wire::records;
 
 records! {
@@ -15,7 +16,7 @@ records! {
         /// them no weight.
         pub additional_stable_services: Vec<String>,
         /// What an update does, in order. Each step has one action. Without steps it is a rolling update.
-        pub steps: Vec<CanaryStep>,
+        pub steps: SharedList<CanaryStep>,
         /// The routers that split traffic. Without one, a weight is approximated by pod counts.
         pub traffic_routing: Option<Box<RolloutTrafficRouting>>,
         /// How many of replicas may be unavailable in an update without a router, or in a restart. A count, or a

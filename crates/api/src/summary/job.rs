@@ -25,7 +25,8 @@ impl From<Outline<IgnoredAny, Status>> for Job {
         // A Job in another namespace or cluster can name its run only in a label.
         if let (None, Some(uid)) = (wire.metadata.controller(), wire.metadata.label(names::ANALYSIS_RUN_UID)) {
             let run = Meta { uid: uid.to_owned(), ..Meta::default() };
-            wire.metadata.owner_references.push(run.as_controller(Kind::AnalysisRun));
+            let owners = [&*wire.metadata.owner_references, &[run.as_controller(Kind::AnalysisRun)]].concat();
+            wire.metadata.owner_references = owners.into();
         }
         let conditions = &wire.status.conditions;
         Self {

@@ -13,8 +13,12 @@ pub struct RawObject {
 }
 
 impl RawObject {
-    /// `managedFields` stays only while we own a part of a user's spec, which we may have to give up.
+    /// kubectl's copy of the manifest is emptied. `managedFields` stays only while we own a part of a user's spec, which we may have to give up.
     pub fn from_value(mut value: Value) -> Result<Self, serde_json::Error> {
+        let annotations = value.pointer_mut("/metadata/annotations");
+        if let Some(last_applied) = annotations.and_then(|it| it.get_mut(names::LAST_APPLIED)) {
+            *last_applied = "".into();
+        }
         let metadata = Meta::deserialize(&value["metadata"])?;
         let is_ours =
             |entry: &Value| entry["manager"] == names::FIELD_MANAGER && !entry["fieldsV1"]["f:spec"].is_null();

@@ -27,13 +27,8 @@ struct Wire {
 
 impl From<Wire> for ControllerRevision {
     fn from(Wire { mut metadata, revision, mut data }: Wire) -> Self {
-        // Kubernetes copies the workload's annotations, and this one is as large as the manifest.
-        metadata.annotations.retain(|key, value| {
-            if key == names::LAST_APPLIED {
-                value.clear();
-            }
-            true
-        });
+        // Kubernetes copies the workload's annotations.
+        metadata.forget_last_applied();
         let mut template = data.pointer_mut("/spec/template").map(Value::take).unwrap_or_default();
         if let Some(fields) = template.as_object_mut() {
             fields.remove("$patch");

@@ -29,8 +29,7 @@ struct Spec {
 
 impl From<Outline<Spec, IgnoredAny>> for Service {
     fn from(mut wire: Outline<Spec, IgnoredAny>) -> Self {
-        // It is most of a Service. The key stays, since a patch must know whether there are annotations.
-        wire.metadata.annotations.get_mut(names::LAST_APPLIED).map(std::mem::take);
+        wire.metadata.forget_last_applied();
         Self { metadata: wire.metadata, selector: wire.spec.selector, ports: wire.spec.ports }
     }
 }

@@ -14,6 +14,7 @@ pub(crate) use self::field::{CamelCase, Field};
 pub(crate) use self::macros::{records, words};
 pub(crate) use self::record::{Record, deserialize_record, read_value, record_schema, serialize_record};
 use crate::meta::{Labels, Meta};
+use crate::shared::SharedList;
 use crate::time::Time;
 
 /// A type that a field of a record can have.
@@ -100,6 +101,16 @@ impl<T: Wire> Wire for Vec<T> {
 
     fn compact(&mut self) {
         self.shrink_to_fit();
+    }
+
+    fn is_omitted(&self) -> bool {
+        self.is_empty()
+    }
+}
+
+impl<T: Wire> Wire for SharedList<T> {
+    fn schema() -> Value {
+        Vec::<T>::schema()
     }
 
     fn is_omitted(&self) -> bool {

@@ -1,5 +1,6 @@
 //! `/metrics`. What describes an object is read from the engine's cache at each scrape; the rest is counted here.
 
+mod age;
 mod analyses;
 mod health;
 mod page;
@@ -14,7 +15,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
-use tidegate_api::analysis::AnalysisTemplate;
+use tidegate_api::analysis::{AnalysisRun, AnalysisTemplate};
 use tidegate_api::kind::{Key, Kind};
 use tidegate_api::object::{Object, Typed};
 use tidegate_api::rollout::Rollout;
@@ -27,7 +28,7 @@ use tidegate_notify::{Loss, Occasion};
 use self::page::{Histogram, Page};
 use self::queues::Queues;
 use self::requests::Requests;
-use self::tallies::Tally;
+use self::tallies::{Tallies, Tally};
 use self::updates::{LastSeen, Updates};
 
 /// A deleted object's counters go at the second sweep that misses it, so that a scrape sees their last values.
@@ -41,7 +42,8 @@ pub struct Metrics(Arc<Mutex<Counts>>);
 
 struct Counts {
     started: Time,
-    tallies: BTreeMap<Key, Box<Tally>>,
+    sweeps: usize,
+    tallies: Tallies,
     queues: Queues,
     requests: Requests,
     updates: Updates,
@@ -55,7 +57,8 @@ impl Default for Counts {
     fn default() -> Self {
         Self {
             started: now(),
-            tallies: BTreeMap::new(),
+            sweeps: 0,
+            tallies: Tallies::default(),
             queues: Queues::default(),
             requests: Requests::default(),
             updates: Updates::default(),
@@ -79,6 +82,10 @@ fn exists(engine: &Engine, key: &Key) -> bool {
     if Tally::is_kept_for(key.kind) { engine.may_be_decided_on(key) } else { engine.object(key).is_some() }
 }
 
+fn is_in_use(engine: &Engine, namespace: &str) -> bool {
+    [Kind::Rollout, Kind::AnalysisRun, Kind::Experiment].into_iter().any(|kind| engine.has_any(kind, namespace))
+}
+
 impl Metrics {
     fn lock(&self) -> MutexGuard<'_, Counts> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
@@ -88,13 +95,14 @@ impl Metrics {
         match observation {
             Observation::Event(key, event) if key.kind == Kind::Rollout => {
                 let mut counts = self.lock();
-                let tally = counts.tallies.entry(key.clone()).or_default();
+                let tally = counts.tallies.of(key);
                 tally.events.count(&event.reason, event.is_warning);
                 // Queries expect the series of any Rollout that has had an event.
                 tally.attempts();
             }
             Observation::Activity(key, activity, at) => self.lock().follow(engine, key, activity, at),
-            _ => {}
+            Observation::Deleted(object) => self.lock().requests.deleted(&object.key()),
+            Observation::Event(..) => {}
         }
     }
 
@@ -109,7 +117,7 @@ impl Metrics {
 
     pub fn count_attempt(&self, occasion: &Occasion, took: Option<Duration>, is_sent: bool) {
         let mut counts = self.lock();
-        let tally = counts.tallies.entry(occasion.rollout.clone()).or_default();
+        let tally = counts.tallies.of(&occasion.rollout);
         took.into_iter().for_each(|took| tally.attempts().observe(took.as_secs_f64()));
         let outcomes = if is_sent { &mut tally.sent } else { &mut tally.unsent };
         outcomes.count(&occasion.reason, occasion.is_warning);
@@ -127,7 +135,7 @@ impl Metrics {
         loop {
             tokio::time::sleep(SWEEP).await;
             let metrics = self.clone();
-            inspector.read(move |engine| metrics.lock().sweep(|key| exists(engine, key))).await;
+            inspector.read(move |it| metrics.lock().sweep(|key| exists(it, key), |name| is_in_use(it, name))).await;
         }
     }
 
@@ -155,22 +163,25 @@ fn describe(engine: &Engine) -> Page {
 impl Counts {
     fn follow(&mut self, engine: &Engine, key: &Key, activity: Activity, at: Instant) {
         let ended = self.queues.follow(key, activity, at);
-        let rollout = engine.object(key).and_then(Object::typed::<Rollout>);
+        let object = engine.object(key);
+        let rollout = object.and_then(Object::typed::<Rollout>);
+        // Most runs are history, and are only looked at when the process starts.
+        let is_over = object.and_then(Object::typed::<AnalysisRun>).is_some_and(|run| run.status.phase.is_finished());
         match (activity, ended) {
             (Activity::Due(time), _) => {
                 self.due.insert(key.clone(), time);
             }
-            _ if !Tally::is_kept_for(key.kind) => {
+            _ if !Tally::is_kept_for(key.kind) || (is_over || object.is_none()) && !self.tallies.has(key) => {
                 self.due.remove(key);
             }
             (Activity::Started, _) => {
                 self.due.remove(key).into_iter().for_each(|due| self.lateness.observe(now().since(due).as_secs_f64()));
-                let tally = self.tallies.entry(key.clone()).or_default();
+                let tally = self.tallies.of(key);
                 tally.last_seen =
                     rollout.map(|rollout| tally.last_seen.take().unwrap_or_else(|| LastSeen::new(rollout)));
             }
             (Activity::Ended { has_failed }, Some((queued, started))) => {
-                let tally = self.tallies.entry(key.clone()).or_default();
+                let tally = self.tallies.of(key);
                 tally.passes.observe(started.elapsed().as_secs_f64());
                 tally.failures += u64::from(has_failed);
                 if let Some((last_seen, rollout)) = tally.last_seen.as_mut().zip(rollout) {
@@ -181,10 +192,10 @@ impl Counts {
         }
     }
 
-    fn sweep(&mut self, exists: impl Fn(&Key) -> bool) {
-        self.tallies.retain(|key, tally| !(std::mem::replace(&mut tally.is_missed, !exists(key)) && tally.is_missed));
-        let is_kept = |key: &Key| exists(key) || self.tallies.contains_key(key);
-        self.requests.sweep(is_kept, &self.tallies.keys().map(|key| key.namespace.as_str()).collect());
+    fn sweep(&mut self, exists: impl Fn(&Key) -> bool, is_in_use: impl Fn(&str) -> bool) {
+        self.sweeps += 1;
+        self.tallies.sweep(self.sweeps, &exists);
+        self.requests.sweep(self.sweeps, exists, is_in_use);
     }
 
     /// Returns when the process started.
@@ -218,7 +229,7 @@ mod tests {
         );
         let series_after_sweep = |exists: bool| {
             let mut page = Page::default();
-            metrics.lock().sweep(|_| exists);
+            metrics.lock().sweep(|_| exists, |_| exists);
             metrics.lock().render(&mut page);
             [
                 "notification_send_success{",
@@ -226,7 +237,6 @@ mod tests {
             ]
             .map(|series| page.text.contains(series))
         };
-        assert_eq!([false, true, false].map(series_after_sweep), [[true; 2]; 3]);
-        assert_eq!(series_after_sweep(false), [false; 2]);
+        assert_eq!([false, false].map(series_after_sweep), [[true; 2], [false; 2]]);
     }
 }

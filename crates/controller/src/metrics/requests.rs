@@ -1,17 +1,15 @@
 //! Requests to the API server, labelled as Go's client labels them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::ops::Bound;
 
 use tidegate_api::kind::{Key, Kind};
 use tidegate_cluster::{ApiPath, Method};
 
+use super::age::{Age, LONG_LIFE, SHORT_LIFE};
 use super::page::Page;
 
 const UNNAMED: &str = "N/A";
-/// Sweeps without a request after which a series goes, if its object or namespace is gone.
-const SHORT_LIFE: u8 = 2;
-/// The same for an object that is never cached, which makes about an hour.
-const LONG_LIFE: u8 = 112;
 
 /// By kind, name, namespace, status code and verb, with a space between them. A path has none.
 #[derive(Default)]
@@ -19,29 +17,46 @@ pub struct Requests(BTreeMap<Box<str>, Series>);
 
 struct Series {
     count: u64,
-    idle_sweeps: u8,
+    age: Age,
+    /// It is about one object, which is cached.
+    is_cached: bool,
 }
 
 impl Requests {
     pub fn count(&mut self, labels: &str) {
-        match self.0.get_mut(labels) {
-            Some(series) => *series = Series { count: series.count + 1, idle_sweeps: 0 },
-            None => _ = self.0.insert(labels.into(), Series { count: 1, idle_sweeps: 0 }),
+        if let Some(series) = self.0.get_mut(labels) {
+            (series.count, series.age) = (series.count + 1, Age::default());
+            return;
         }
+        let is_cached = parts(labels).is_some_and(|[plural, name, _]| {
+            !matches!(plural, "leases" | "configmaps" | "secrets" | "endpoints") && !matches!(name, UNNAMED | "")
+        });
+        self.0.insert(labels.into(), Series { count: 1, age: Age::default(), is_cached });
     }
 
-    /// `in_use` has the namespaces with a Rollout, a run or an Experiment.
-    pub fn sweep(&mut self, exists: impl Fn(&Key) -> bool, in_use: &BTreeSet<&str>) {
+    pub fn deleted(&mut self, Key { kind, namespace, name }: &Key) {
+        let start = format!("{} {name} {namespace} ", kind.resource().plural);
+        let following = self.0.range_mut::<str, _>((Bound::Included(start.as_str()), Bound::Unbounded));
+        following.take_while(|(labels, _)| labels.starts_with(&start)).for_each(|it| it.1.age = Age::default());
+    }
+
+    /// `number` counts the sweeps. A namespace is in use while it has a Rollout, a run or an Experiment.
+    pub fn sweep(&mut self, number: usize, exists: impl Fn(&Key) -> bool, is_in_use: impl Fn(&str) -> bool) {
+        let mut turn = number;
         self.0.retain(|labels, series| {
-            let [plural, name, namespace, ..] = labels.split(' ').collect::<Vec<_>>()[..] else { return false };
+            let age = series.age.grow();
+            turn += 1;
+            if series.is_cached && !series.age.is_due(turn) {
+                return true;
+            }
+            let Some([plural, name, namespace]) = parts(labels) else { return false };
             let mut kinds = Kind::ALL.iter().filter(|kind| kind.resource().plural == plural);
-            series.idle_sweeps = series.idle_sweeps.saturating_add(1);
             match plural {
-                "leases" | "configmaps" => series.idle_sweeps < LONG_LIFE,
-                _ if series.idle_sweeps < SHORT_LIFE || namespace.is_empty() => true,
-                _ if matches!(name, UNNAMED | "") => in_use.contains(namespace),
-                "secrets" | "endpoints" => in_use.contains(namespace) && series.idle_sweeps < LONG_LIFE,
-                _ => in_use.contains(namespace) && kinds.any(|kind| exists(&Key::new(*kind, namespace, name))),
+                "leases" | "configmaps" => age < LONG_LIFE,
+                _ if age < SHORT_LIFE || namespace.is_empty() => true,
+                _ if matches!(name, UNNAMED | "") => is_in_use(namespace),
+                "secrets" | "endpoints" => is_in_use(namespace) && age < LONG_LIFE,
+                _ => is_in_use(namespace) && kinds.any(|kind| exists(&Key::new(*kind, namespace, name))),
             }
         });
     }
@@ -53,6 +68,12 @@ impl Requests {
             page.sample(&names.into_iter().zip(labels.split(' ')).collect::<Vec<_>>(), series.count);
         }
     }
+}
+
+/// The plural of the kind, the name and the namespace.
+fn parts(labels: &str) -> Option<[&str; 3]> {
+    let mut words = labels.split(' ');
+    Some([words.next()?, words.next()?, words.next()?])
 }
 
 /// `None` for discovery.
@@ -90,10 +111,21 @@ mod tests {
             let path = ApiPath::resource("", "v1", plural, "shop").join(name);
             requests.count(&labels(&Method::PATCH, &path, 200).unwrap());
         }
-        let mut left = |in_use: &[&str]| {
-            requests.sweep(|key| key.name == "web", &in_use.iter().copied().collect());
+        let left = |requests: &mut Requests, existing: &str, is_in_use: bool| {
+            requests.sweep(0, |key| key.name == existing, |_| is_in_use);
             requests.0.len()
         };
-        assert_eq!([left(&["shop"]), left(&["shop"]), left(&["shop"]), left(&[])], [4, 3, 3, 0]);
+        assert_eq!([true, true, true, false].map(|is_in_use| left(&mut requests, "web", is_in_use)), [4, 3, 3, 1]);
+        requests.deleted(&Key::new(Kind::Service, "shop", "web"));
+        assert_eq!([(); 2].map(|()| left(&mut requests, "", false)), [1, 0]);
+    }
+
+    #[test]
+    fn a_deletion_that_went_unnoticed_is_found_within_the_hour() {
+        let mut requests = Requests::default();
+        requests.count("services web shop 200 Patch");
+        (0..3).for_each(|number| requests.sweep(number, |_| true, |_| true));
+        (3..3 + usize::from(LONG_LIFE)).for_each(|number| requests.sweep(number, |_| false, |_| true));
+        assert!(requests.0.is_empty());
     }
 }

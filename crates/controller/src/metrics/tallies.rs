@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use tidegate_api::kind::{Key, Kind};
 
+use super::age::Age;
 use super::page::{Histogram, Page};
 use super::updates::LastSeen;
 
@@ -19,7 +20,10 @@ impl ByEvent {
     pub fn count(&mut self, reason: &str, is_warning: bool) {
         match self.0.iter_mut().find(|entry| (&*entry.0, entry.1) == (reason, is_warning)) {
             Some(entry) => entry.2 += 1,
-            None => self.0.push((reason.into(), is_warning, 1)),
+            None => {
+                self.0.reserve_exact(1);
+                self.0.push((reason.into(), is_warning, 1));
+            }
         }
     }
 }
@@ -32,14 +36,12 @@ pub struct Tally {
     pub unsent: ByEvent,
     pub attempts: Option<Histogram>,
     pub last_seen: Option<LastSeen>,
-    /// The last sweep did not find the object.
-    pub is_missed: bool,
 }
 
 impl Default for Tally {
     fn default() -> Self {
         let (passes, (events, sent, unsent)) = (Histogram::new(BOUNDS), Default::default());
-        Self { passes, failures: 0, events, sent, unsent, attempts: None, last_seen: None, is_missed: false }
+        Self { passes, failures: 0, events, sent, unsent, attempts: None, last_seen: None }
     }
 }
 
@@ -53,12 +55,38 @@ impl Tally {
     }
 }
 
+/// The age is kept beside each, so that a sweep need not fetch them.
+#[derive(Default)]
+pub struct Tallies(BTreeMap<Key, (Age, Box<Tally>)>);
+
+impl Tallies {
+    pub fn of(&mut self, key: &Key) -> &mut Tally {
+        let (age, tally) = self.0.entry(key.clone()).or_default();
+        *age = Age::default();
+        tally
+    }
+
+    pub fn has(&self, key: &Key) -> bool {
+        self.0.contains_key(key)
+    }
+
+    /// `number` counts the sweeps.
+    pub fn sweep(&mut self, number: usize, exists: impl Fn(&Key) -> bool) {
+        let mut turn = number;
+        self.0.retain(|key, (age, _)| {
+            age.grow();
+            turn += 1;
+            !age.is_due(turn) || exists(key)
+        });
+    }
+}
+
 fn identity(key: &Key) -> [(&str, &str); 2] {
     [("name", &key.name), ("namespace", &key.namespace)]
 }
 
-pub fn render(page: &mut Page, tallies: &BTreeMap<Key, Box<Tally>>) {
-    let of = |kind: Kind| tallies.iter().filter(move |(key, _)| key.kind == kind);
+pub fn render(page: &mut Page, tallies: &Tallies) {
+    let of = |kind: Kind| tallies.0.iter().filter(move |(key, _)| key.kind == kind).map(|(key, it)| (key, &*it.1));
     for (kind, prefix) in KINDS {
         page.family("histogram", &format!("{prefix}_reconcile"), "Seconds that a pass took.");
         of(kind).for_each(|(key, tally)| page.histogram(&identity(key), &tally.passes));

@@ -47,7 +47,7 @@ pub struct Binding<'a> {
 
 /// Fills in what the run's comparisons leave open. `resolve` may replace a name that they have.
 pub fn bind(spec: &mut AnalysisRunSpec, binding: &Binding<'_>, resolve: impl Fn(&str) -> Option<String>) {
-    for metric in &mut spec.metrics {
+    for metric in spec.metrics.make_mut() {
         let Some((name, _)) = metric.provider.comparison() else { continue };
         let Some(Value::Object(settings)) = metric.provider.plugin.get_mut(name) else { continue };
         for (side, default) in [("canary", binding.canary), ("stable", binding.stable)] {

@@ -53,7 +53,7 @@ fn cut_texts(result: &mut MetricResult, share: usize) {
         texts.into_iter().for_each(|text| size::shorten(text, limit));
     }
     if size::stored(result) > share {
-        result.metadata.clear();
+        result.metadata = Default::default();
         result.measurements.iter_mut().filter(|it| it.phase.is_finished()).for_each(|it| it.metadata.clear());
     }
 }

@@ -127,7 +127,7 @@ impl<'a> State<'a> {
 
     fn owned(&self, name: &str) -> Meta {
         let owner = &self.experiment.metadata;
-        let owner_references = vec![owner.as_controller(Kind::Experiment)];
+        let owner_references = owner.as_sole_owner(Kind::Experiment);
         Meta { name: name.to_owned(), namespace: owner.namespace.clone(), owner_references, ..Meta::default() }
     }
 

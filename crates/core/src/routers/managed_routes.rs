@@ -93,7 +93,7 @@ fn sticky<'a>(subject: Subject<'a>, steps: &[CanaryStep]) -> Option<Route<'a>> {
 
 /// Every set of routes that an update would come to, so that a router can refuse one before any traffic moves.
 pub fn all_sets(subject: Subject<'_>) -> Vec<Vec<Route<'_>>> {
-    let steps = subject.canary.steps.as_slice();
+    let steps = &*subject.canary.steps;
     let changes = |step: &CanaryStep| {
         step.set_header_route.is_some()
             || step.set_mirror_route.is_some()

@@ -67,7 +67,7 @@ impl<'a> Subject<'a> {
         Meta {
             name: name.to_owned(),
             namespace: self.namespace().to_owned(),
-            owner_references: vec![self.rollout.metadata.as_controller(Kind::Rollout)],
+            owner_references: self.rollout.metadata.as_sole_owner(Kind::Rollout),
             ..Meta::default()
         }
     }

@@ -206,6 +206,11 @@ impl Engine {
         !self.queue.is_empty() && !self.passes.is_empty()
     }
 
+    /// How many objects wait for a slot.
+    pub fn queue_length(&self) -> usize {
+        self.queue.len()
+    }
+
     /// A process that takes part in no election leads at once.
     pub fn is_leader(&self) -> bool {
         self.life != Life::Stopped && self.candidate.as_ref().is_none_or(Candidacy::is_leader)
@@ -219,6 +224,10 @@ impl Engine {
     /// Those of this instance.
     pub fn objects(&self, kind: Kind) -> impl Iterator<Item = &Object> {
         self.store.of_kind(kind).filter(|object| !is_anothers(object, &self.settings.instance_id))
+    }
+
+    pub fn has_any(&self, kind: Kind, namespace: &str) -> bool {
+        self.store.has_any(kind, namespace)
     }
 
     /// False for an optional kind that has no CRD.

@@ -6,6 +6,7 @@ use crate::{BORROWER, EXPERIMENT, SHOP, assert_each, brief, edited, findings};
 fn what_the_api_server_would_refuse() {
     let cases = [
         ("kind: Rollout", "kind: Rolout", "2 schema kind: did you mean Rollout?"),
+        ("kind: Rollout", "kind: Canary", "2 schema kind: use one of "),
         ("argoproj.io/v1alpha1", "apps/v1", "1 schema apiVersion: make apiVersion argoproj.io/v1alpha1"),
         ("  name: web\n", "  name: Web\n", "4 invalid name: make name at most 253 lower-case"),
         ("  name: web\n", "  namespace: web\n", "3 invalid name: add name"),

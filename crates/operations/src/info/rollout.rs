@@ -53,7 +53,7 @@ impl RolloutInfo {
         // As Go prints a time.
         let restarted_at = status.restarted_at.map(|at| at.to_string().replace('T', " ").replace('Z', " +0000 UTC"));
         let mut info = Self {
-            object_meta: Meta { owner_references: Vec::new(), deletion_timestamp: None, ..metadata.clone() },
+            object_meta: Meta { owner_references: Default::default(), deletion_timestamp: None, ..metadata.clone() },
             status: phase.as_str(),
             message,
             icon: icon::of(phase.as_str()),
@@ -83,7 +83,7 @@ impl RolloutInfo {
         self.strategy = "Canary";
         if let Some(index) = status.current_step_index.filter(|_| !canary.steps.is_empty()) {
             self.step = format!("{index}/{}", canary.steps.len());
-            self.steps.clone_from(&canary.steps);
+            self.steps = canary.steps.to_vec();
         }
         let most = i64::from(canary.max_weight());
         let so_far = canary.steps.get(..=usize::try_from(status.current_step_index.unwrap_or(0)).unwrap_or(0));

@@ -115,14 +115,15 @@ fn complete(slot: Slot, mut body: Value, manager: &RolloutManager) -> Value {
     };
     if slot.is_namespaced() {
         metadata.namespace.clone_from(&manager.metadata.namespace);
-        metadata.owner_references.push(OwnerReference {
+        let owner = OwnerReference {
             api_version: RolloutManager::RESOURCE.api_version(),
             kind: RolloutManager::RESOURCE.kind.to_owned(),
             name: manager.metadata.name.clone(),
             uid: manager.metadata.uid.clone(),
             controller: true,
             block_owner_deletion: true,
-        });
+        };
+        metadata.owner_references = vec![owner].into();
     } else {
         metadata.annotations.insert(KEPT_FOR.to_owned(), reference(&manager.metadata));
     }

@@ -259,7 +259,7 @@ fn a_template_that_is_held_is_not_called_no_update() {
 #[test]
 fn a_crash_suggests_the_log_and_a_failed_metric_names_whom_it_asks() {
     let mut facts = canary().aborted(&format!("{ABORTED}: failed")).with_run("Failed", json!([]));
-    facts.runs[0].spec.metrics[0].provider =
+    facts.runs[0].spec.metrics.make_mut()[0].provider =
         decode(json!({"prometheus": {"address": "http://prom.test", "query": "up"}}));
     let (state, last) = (json!({"waiting": {"reason": "CrashLoopBackOff"}}), json!({"terminated": {"exitCode": 1}}));
     let container = json!({"name": "app", "state": state, "lastState": last});

@@ -106,7 +106,9 @@ fn a_secret_is_read_for_each_measurement_and_never_stored() {
     assert_eq!(secrets, ["one-two"]);
     story.answer("web", Successful);
     assert!(!story.cluster.json(&story.run).to_string().contains("one-two"));
-    assert!(story.result().metadata["ResolvedPrometheusQuery"].starts_with("up{t='{{ args.token }}',s='a\""));
+    assert!(
+        story.result().metadata.get("ResolvedPrometheusQuery").unwrap().starts_with("up{t='{{ args.token }}',s='a\"")
+    );
 
     story.cluster.merge(&secret, json!({"data": {"token": "bmV3"}}));
     story.cluster.advance(5);

@@ -34,7 +34,7 @@ pub fn adopt(plan: &mut Plan<'_>, observed: &Observed<'_>) -> Result<(), Pending
     }
     for key in keys {
         let Ok(Some(orphan)) = observed.view.source.get(&key).map(|it| it.map(Object::metadata)) else { continue };
-        let owners = [orphan.owner_references.clone(), vec![rollout.as_controller(Kind::Rollout)]].concat();
+        let owners = [&*orphan.owner_references, &[rollout.as_controller(Kind::Rollout)]].concat();
         let mut patch = Patch::of(key.kind, orphan);
         patch.test_unchanged().add("/metadata/ownerReferences", owners);
         plan.act_all(patch.into_action(format!("adopt {key}")));

@@ -49,7 +49,8 @@ pub fn is_rewired(change: &Change) -> bool {
     let Some(after) = change.after().filter(|_| change.key().kind == Kind::Rollout) else { return false };
     let wiring = |object: &Stored| {
         let strategy = &object.typed::<Rollout>()?.spec.strategy;
-        let canary = strategy.canary.as_ref().map(|canary| CanaryStrategy { steps: Vec::new(), ..canary.clone() });
+        let canary =
+            strategy.canary.as_ref().map(|canary| CanaryStrategy { steps: Default::default(), ..canary.clone() });
         Some((canary, strategy.blue_green.clone()))
     };
     change.before.as_ref().is_none_or(|before| wiring(before) != wiring(after))

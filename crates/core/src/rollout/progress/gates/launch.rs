@@ -155,7 +155,7 @@ fn create(plan: &mut Plan<'_>, observed: &Observed<'_>, gate: &Gate<'_>) -> Resu
     let mut metadata = Meta {
         name: gate.name.to_owned(),
         namespace: rollout.namespace.clone(),
-        owner_references: vec![rollout.as_controller(Kind::Rollout)],
+        owner_references: rollout.as_sole_owner(Kind::Rollout),
         ..Meta::default()
     };
     let spec = match gate.check {

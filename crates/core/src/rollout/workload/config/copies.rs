@@ -52,7 +52,7 @@ fn create(rollout: &Meta, source: &Source, name: &str, live: &Value) -> Action {
         namespace: rollout.namespace.clone(),
         labels: [(CONFIG_COPY.to_owned(), "true".to_owned())].into_iter().collect(),
         annotations: [(COPY_OF.to_owned(), format!("{} {source}", rollout.name))].into_iter().collect(),
-        owner_references: vec![rollout.as_controller(Kind::Rollout)],
+        owner_references: rollout.as_sole_owner(Kind::Rollout),
         ..Meta::default()
     };
     let content =

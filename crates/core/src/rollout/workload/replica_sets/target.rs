@@ -127,7 +127,7 @@ fn manifest(
         annotations: inherited_annotations(&rollout.metadata)
             .map(|(key, value)| (key.clone(), value.clone()))
             .collect(),
-        owner_references: vec![rollout.metadata.as_controller(Kind::Rollout)],
+        owner_references: rollout.metadata.as_sole_owner(Kind::Rollout),
         ..Meta::default()
     };
     metadata.labels.insert(names::HASH_LABEL.into(), hash.into());
