@@ -10,6 +10,9 @@ use super::{Ledger, is_free};
 use crate::check::observed::{Observed, Reading};
 use crate::check::{Case, Guarantee::L4};
 
+/// The time that proxies get after the last request could have reached a version.
+const DRAIN_SECONDS: i64 = 5;
+
 pub fn owed(observed: &Observed, reading: &Reading, ledger: &mut Ledger<'_>) {
     let is_pending = observed.wanted().is_some_and(|wanted| wanted.is_pending);
     if is_pending || !is_free(observed, reading) {
@@ -25,7 +28,13 @@ pub fn owed(observed: &Observed, reading: &Reading, ledger: &mut Ledger<'_>) {
     let stable = reading.stable();
     let is_restarting =
         reading.spec().restart_at != reading.status().restarted_at && reading.spec().restart_at.is_some();
-    if reading.status().phase != RolloutPhase::Healthy && !is_restarting {
+    let is_draining = observed.own_sets().any(|set| {
+        set.hash() != stable
+            && set.size() > 0
+            && set.used_until < observed.now
+            && set.used_until.plus_seconds(DRAIN_SECONDS) > observed.now
+    });
+    if reading.status().phase != RolloutPhase::Healthy && !is_restarting && !is_draining {
         let sizes: Vec<_> = observed.own_sets().map(|set| set.size()).collect();
         ledger.owe(L4, format!("Healthy, with sizes {sizes:?}"));
     }
