@@ -25,6 +25,8 @@ pub struct Attempt {
     pub is_switched_by_hand: bool,
     /// A user has written the step index.
     pub was_moved: bool,
+    /// The step that a user has left, until the controller has moved to one.
+    pub left_step: Option<i32>,
     /// A user has aborted it, if only for a moment.
     pub was_interrupted: bool,
     /// The last step that ended, or the last moment of a pause or a gate's step.
@@ -114,11 +116,16 @@ impl Observed {
         if has_moved {
             (attempt.paused_at, attempt.is_approved) = (None, false);
         }
+        if has_moved && author != Author::Controller {
+            attempt.left_step = attempt.left_step.or(old.current_step_index);
+        }
         if author == Author::Controller {
             // An inconclusive run is news that a promotion from before it did not answer.
             attempt.is_approved &=
                 new.pause_conditions.iter().all(|it| it.reason != PauseReason::InconclusiveAnalysisRun);
-            if has_moved && new.current_step_index > old.current_step_index {
+            // To put back what a user has moved is no progress.
+            let is_put_back = has_moved && attempt.left_step.take() == new.current_step_index;
+            if has_moved && new.current_step_index > old.current_step_index && !is_put_back {
                 attempt.progressed_at = now;
             }
             if pause_start(new).is_some() && (has_moved || pause_start(old).is_none()) {
