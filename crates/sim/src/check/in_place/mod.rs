@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde_json::json;
 use tidegate_api::kind::Kind;
-use tidegate_api::names::{LAST_APPLIED, WITHHELD};
+use tidegate_api::names::{HISTORY_LIMIT, LAST_APPLIED, WITHHELD};
 use tidegate_api::rollout::RolloutPhase;
 use tidegate_api::time::Time;
 use tidegate_model::cluster::{Author, Change, Stored};
@@ -130,6 +130,14 @@ fn check_ownership(recent: &Recent, after: &State, report: &mut Report) {
     let rest = |state: &State| {
         let mut spec = state.json()["spec"].clone();
         json_patch::merge(&mut spec, &json!({"updateStrategy": null, "template": null}));
+        // The limit may be raised while a template is withheld, if the workload's own is noted.
+        let annotations = &state.json()["metadata"]["annotations"];
+        let limits = annotations[HISTORY_LIMIT].as_str().and_then(|note| note.split_once(' '));
+        if let Some((own, _)) =
+            limits.filter(|(_, raised)| raised.parse().ok() == spec["revisionHistoryLimit"].as_i64())
+        {
+            spec["revisionHistoryLimit"] = own.parse::<i64>().ok().into();
+        }
         (spec, state.json()["metadata"]["annotations"][crate::scenario::BYSTANDER].clone())
     };
     let (now, written) = (&recent.now, after.template());
