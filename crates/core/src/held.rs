@@ -9,6 +9,7 @@ use tidegate_api::rollout::Rollout;
 use tidegate_api::summary::{ControllerRevision, Workload};
 
 use crate::action::{Event, Request};
+use crate::history_limit;
 use crate::patch::Patch;
 use crate::plan::{Pending, Plan};
 
@@ -39,6 +40,7 @@ pub fn decide(plan: &mut Plan<'_>, kind: Kind, workload: &Workload) -> Result<()
     patch.test("/metadata/generation", workload.metadata.generation);
     patch.add("/spec/updateStrategy", in_place::original_strategy(workload));
     [HELD_BY, ORIGINAL_STRATEGY, WITHHELD].into_iter().for_each(|name| _ = patch.annotate(name, None));
+    history_limit::restore(&mut patch, workload);
     let mut message = format!("{rollout} no longer names it, so it has its own update strategy again");
     let wanted = revisions.withheld(workload).or(workload.template.as_ref().and_then(|it| revisions.of_template(it)));
     let stable = wanted.and_then(|wanted| way_back(&revisions, wanted));

@@ -17,6 +17,7 @@ mod dispatch;
 mod emptied;
 pub mod experiment;
 mod held;
+mod history_limit;
 mod instance;
 mod malformed;
 pub mod mask;

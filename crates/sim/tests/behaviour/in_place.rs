@@ -258,3 +258,31 @@ fn pods_that_are_ready_and_not_yet_available_go_one_at_a_time_too() {
     world.deploy(2).run_until(paused).patch_spec(json!({"minReadySeconds": 20})).scale(4).wait(5);
     world.abort().run_until(|world| versions(world) == "1111").assert_guarantees();
 }
+
+#[test]
+fn pods_go_back_to_stable_while_a_fault_holds_a_newer_template() {
+    let mut world = running(Kind::StatefulSet, 1, json!([{"setWeight": 10}, {"pause": {}}]));
+    world.deploy(2).run_until(paused).patch_spec(json!({"analysis": {"successfulRunHistoryLimit": -1}}));
+    world.deploy(3).scale(5).wait(60).assert_guarantees();
+    assert_eq!(versions(&world).matches('1').count(), 4, "{}", versions(&world));
+}
+
+#[test]
+fn a_withheld_template_outlasts_a_history_that_running_versions_fill() {
+    let mut world = running(Kind::DaemonSet, 4, half());
+    world.act(&Action::Workload(json!({"revisionHistoryLimit": 2})));
+    world.deploy(2).run_until(paused).patch_spec(json!({"paused": true})).deploy(3).wait(1).scale(5).wait(5);
+    world.deploy(4).wait(1).abort().wait(60);
+    assert_eq!(versions(&world), "11111");
+    world.patch_spec(json!({"paused": false})).retry().run_until(paused);
+    assert_eq!((template(&world), &workload(&world)["spec"]["revisionHistoryLimit"]), (&json!("v4"), &json!(2)));
+    world.assert_guarantees();
+}
+
+#[test]
+fn a_restart_ends_when_its_last_pods_have_gone_with_their_nodes() {
+    let mut world = running(Kind::DaemonSet, 2, json!([{"pause": {}}]));
+    world.act(&Action::PodGrace(3)).deploy(2).run_until(paused).abort().wait(5).act(&Action::Restart(0));
+    world.scale(0).wait(15);
+    assert!(world.status().restarted_at.is_some());
+}

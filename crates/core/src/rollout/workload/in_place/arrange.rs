@@ -1,10 +1,14 @@
 //! The two things that decide what a new pod gets: the workload's update strategy, and its template.
 
+use std::collections::BTreeSet;
+
 use tidegate_api::in_place::{UpdateStrategy, Withheld};
+use tidegate_api::kind::Kind;
 use tidegate_api::names::WITHHELD;
 use tidegate_api::summary::ControllerRevision;
 
 use crate::action::Event;
+use crate::history_limit;
 use crate::patch::Patch;
 use crate::plan::{Pending, Plan};
 use crate::rollout::model::{InPlace, Observed};
@@ -60,6 +64,13 @@ pub fn apply(
         let note =
             Withheld { wanted: wanted.hash(), written: chosen.hash(), last_applied: &it.rolling.last_applied, applied };
         patch.annotate(WITHHELD, (note.wanted != note.written).then(|| note.to_string()).as_deref());
+        if note.wanted == note.written {
+            history_limit::restore(&mut patch, it.workload);
+        } else if it.kind == Kind::DaemonSet {
+            let with_pods = it.pods.iter().flatten().map(|placed| placed.hash);
+            let kept: BTreeSet<&str> = with_pods.chain([note.wanted]).filter(|hash| *hash != note.written).collect();
+            history_limit::raise(&mut patch, it.workload, kept.len().try_into().unwrap_or(i32::MAX));
+        }
         if !is_written {
             // An apply of the template that is there changes no generation.
             patch.test_unchanged().replace("/spec/template", chosen.template.as_written());

@@ -57,8 +57,10 @@ impl Workload for Held {
         _: &mut NextStatus,
     ) -> Result<(), Pending> {
         let Some(it) = observed.in_place else { return Ok(()) };
-        // A move that was open for one template must not pass on another.
-        if is_held(observed, it) && it.wanted().is_none_or(|it| it.hash() != observed.status.current_pod_hash) {
+        // A move that was open for one template must not pass on another, unless the stable one stands in for it.
+        let is_withheld = it.withheld.and(it.written).is_some_and(|it| it.hash() == observed.status.stable_rs);
+        let is_other = it.wanted().is_none_or(|it| it.hash() != observed.status.current_pod_hash);
+        if is_held(observed, it) && is_other && !is_withheld {
             arrange::close(plan, it)?;
         }
         if is_held(observed, it) && !it.is_new {
@@ -130,7 +132,11 @@ pub fn report_restart(plan: &mut Plan<'_>, observed: &Observed<'_>, next: &mut N
         return next.wait(Waiting::new(Reason::Restart, format!("a restart is due at {time}")).until(time));
     };
     next.has_progressed |= evictions::has_succeeded(observed.view);
-    match pods.iter().filter(|placed| is_older(placed, Some(time))).count() {
+    let older = pods.iter().filter(|placed| is_older(placed, Some(time)));
+    if older.clone().any(|placed| placed.is_leaving) {
+        plan.is_due(observed.view.now.plus_seconds(LEAVING_SECONDS));
+    }
+    match older.count() {
         0 => next.status.restarted_at = Some(time),
         left => next.wait(Waiting::new(Reason::Restart, format!("{left} pods are still to be restarted"))),
     }
