@@ -84,3 +84,13 @@ fn a_controller_that_has_just_started_does_not_count_pods_that_a_brief_scale_dow
     assert!(!healthy(world.run_for(std::time::Duration::from_millis(200))));
     world.run_until(healthy).assert_guarantees();
 }
+
+#[test]
+fn a_new_version_is_counted_from_a_stable_one_that_is_deleted_just_then() {
+    let mut world = World::healthy(canary(json!({"steps": [{"pause": {}}]})));
+    let stable = world.api().all(Kind::ReplicaSet).next().unwrap().key.clone();
+    world.deploy(2).delete(&stable).run_until(paused).assert_guarantees();
+    let newer = world.history().iter().filter(|it| it.key().kind == Kind::ReplicaSet && *it.key() != stable);
+    let revisions = newer.map(|it| &it.object.json["metadata"]["annotations"][tidegate_api::names::REVISION]);
+    assert_eq!(revisions.filter(|revision| *revision != "2").count(), 0);
+}

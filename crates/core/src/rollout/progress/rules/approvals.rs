@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use tidegate_api::delivery::{Approval, Approvals};
 use tidegate_api::kind::{Key, Kind};
+use tidegate_api::meta::Meta;
 use tidegate_api::rollout::{CanaryStep, StepKind};
 use tidegate_api::waiting::{Reason, Waiting};
 
@@ -25,7 +26,11 @@ pub fn given<'a>(observed: &Observed<'a>) -> Result<Vec<&'a Approval>, String> {
     let rollout = &observed.rollout.metadata;
     let mut all: Vec<&Approval> =
         observed.view.tagged(Kind::Approval, &rollout.namespace, Tag::Concerns(&rollout.name))?;
-    all.retain(|approval| observed.target.is_some_and(|it| approval.is_for(it.revision, it.hash, it.metadata)));
+    // A target that was deleted is about to be made again, and keeps the approvals that it will have then.
+    let coming = Meta { creation_timestamp: Some(observed.view.now), ..Meta::default() };
+    let of_coming = (observed.rollout.revision(), observed.status.current_pod_hash.as_str(), &coming);
+    let (revision, hash, version) = observed.target.map_or(of_coming, |it| (it.revision, it.hash, it.metadata));
+    all.retain(|approval| approval.is_for(revision, hash, version));
     all.sort_by_key(|approval| (!approval.is_override(), approval.metadata.creation_timestamp));
     let mut people = BTreeSet::new();
     all.retain(|approval| people.insert(&approval.spec.approver));

@@ -35,11 +35,7 @@ impl Workload for Owned {
         wanted: Option<&Wanted<'_>>,
         next: &mut NextStatus,
     ) -> Result<(), Pending> {
-        wanted.map_or(Ok(()), |wanted| target::provide(plan, observed, wanted, next))?;
-        if wanted.is_none_or(|wanted| wanted.hash != observed.status.stable_rs) {
-            target::rebuild_stable(plan, observed)?;
-        }
-        Ok(())
+        wanted.map_or(Ok(()), |wanted| target::provide(plan, observed, wanted, next))
     }
 
     fn problem(&self, plan: &mut Plan<'_>, _: &Observed<'_>, version: &Version<'_>) -> Result<Option<String>, Pending> {
