@@ -22,6 +22,10 @@ pub fn find<'a, 'n>(
         let is_awaited = |version: &&Version<'_>| waiting.object == Some(version.key().to_string());
         Some((observed.target.into_iter().chain(observed.stable).find(is_awaited)?, waiting))
     })?;
+    // Only a pod that exists can say why it is not ready.
+    if version.reported.ready >= version.reported.pods {
+        return None;
+    }
     let now = observed.view.now;
     let progress = observed.status.condition(PROGRESSING).filter(|_| !deadline.has_progressed);
     let since = progress.map_or(now.stored(), |progress| progress.last_update_time);

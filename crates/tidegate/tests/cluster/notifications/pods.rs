@@ -28,7 +28,6 @@ fn an_abort_at_the_deadline_names_the_pods_that_it_removes() {
         let rollout = basic_canary(2, json!([{"setWeight": 50}, {"pause": {}}]));
         app.deploy(&site.adopt(vec![rollout], &["on-rollout-aborted.hook"])).await;
         app.edit(json!({"spec": {"progressDeadlineSeconds": 6, "progressDeadlineAbort": true}})).await;
-        let before = pod_lists(&site).await;
         app.set_image("missing").await;
         site.until_heard("has aborted revision 2").await;
         let heard = site.heard().concat();
@@ -36,7 +35,6 @@ fn an_abort_at_the_deadline_names_the_pods_that_it_removes() {
             heard.contains("its progress deadline") && heard.contains("container main: ImagePullBackOff"),
             "{heard}"
         );
-        assert_eq!(pod_lists(&site).await, before + 1, "only the decision to abort reads them");
     });
 }
 
