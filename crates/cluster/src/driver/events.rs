@@ -10,6 +10,7 @@ use serde::Serialize;
 use serde_json::json;
 use tidegate_api::kind::Key;
 use tidegate_api::names::FIELD_MANAGER;
+use tidegate_api::rollout::Rollout;
 use tidegate_api::time::Time;
 use tidegate_core::action::{Event, Failure};
 use tokio::sync::mpsc;
@@ -19,9 +20,8 @@ use crate::backoff::Backoff;
 use crate::client::Client;
 use crate::path::ApiPath;
 
-/// Each object belongs to one lane, which sends one event at a time. An update has more Events than other requests, so
-/// there are more lanes than passes under way.
-const LANES: u64 = 16;
+/// Each object belongs to one lane, which sends one event at a time.
+const LANES: u64 = 8;
 const QUEUE_PER_LANE: usize = 1024;
 /// More than one pass records.
 const BACKLOG: usize = 8;
@@ -33,6 +33,27 @@ const ATTEMPTS: u32 = 6;
 const LONGEST_MESSAGE: usize = 1024;
 /// Leaves room for the suffix within the 253 characters of a name.
 const LONGEST_NAME: usize = 230;
+
+/// With more objects than this waiting for the API server, it is spared the Events that follow from another.
+const CROWD: usize = 32;
+/// The Events of an update's start, steps and end imply these.
+const DETAILS: [&str; 10] = [
+    "RolloutNotCompleted",
+    "RolloutResumed",
+    "NewReplicaSetCreated",
+    "ScalingReplicaSet",
+    "SwitchService",
+    "TrafficWeightUpdated",
+    "PatchingCanaryIngress",
+    "PatchingALBIngress",
+    "Updated VirtualService",
+    "CanaryMappingWeightUpdate",
+];
+
+/// What an abort does follows from no step. `rollout` is the Event's object, if that is one.
+pub fn is_worth_a_request(event: &Event, rollout: Option<&Rollout>, objects_waiting: usize) -> bool {
+    objects_waiting <= CROWD || rollout.is_none_or(|it| it.status.abort) || !DETAILS.contains(&event.reason.as_str())
+}
 
 pub struct Recorder {
     lanes: Vec<mpsc::Sender<Occurrence>>,
@@ -240,6 +261,17 @@ mod tests {
         }
         recorder.flush().await;
         server.received()
+    }
+
+    #[test]
+    fn only_a_detail_is_spared_and_only_in_a_crowd_and_never_that_of_an_abort() {
+        let [detail, step] = ["TrafficWeightUpdated", "RolloutStepCompleted"].map(|it| Event::normal(it, "text"));
+        let mut rollout = Rollout::default();
+        let is_written = |event, rollout: &Rollout, waiting| is_worth_a_request(event, Some(rollout), waiting);
+        assert!(is_written(&detail, &rollout, CROWD) && is_written(&step, &rollout, usize::MAX));
+        assert!(!is_written(&detail, &rollout, CROWD + 1));
+        rollout.status.abort = true;
+        assert!(is_written(&detail, &rollout, usize::MAX));
     }
 
     #[tokio::test]

@@ -240,7 +240,10 @@ impl Driver {
                 Output::Event { object, uid, event } => {
                     self.journal.event(&self.engine, &object, &event);
                     (self.observer)(&self.engine, Observation::Event(&object, &event));
-                    self.recorder.record(object, uid, event);
+                    let rollout = self.engine.object(&object).and_then(Object::typed);
+                    if events::is_worth_a_request(&event, rollout, self.engine.queue_length()) {
+                        self.recorder.record(object, uid, event);
+                    }
                 }
                 Output::Log(entry) => self.journal.log(&self.engine, entry),
                 Output::StartedOver(cause) => {

@@ -22,7 +22,7 @@ use crate::client::{Client, text_of, unreadable};
 use crate::path::ApiPath;
 
 /// A list whose continue token expires starts over with the next size. The last is no limit, as in client-go.
-const PAGE_SIZES: [&str; 3] = ["50", "1000", ""];
+const PAGE_SIZES: [&str; 3] = ["100", "1000", ""];
 /// The server is asked to end each watch after so many seconds, so a longer silence means that the connection is dead.
 const WATCH_SECONDS: RangeInclusive<u64> = 50..=65;
 const SILENCE: Duration = Duration::from_secs(70);
