@@ -215,6 +215,11 @@ impl ApiServer {
         Ok(self.record(author, key, object, false))
     }
 
+    /// Takes an object as it is, with its uid and its status, as a restore of etcd would.
+    pub fn load(&mut self, key: Key, object: Value) {
+        self.record(Author::User, key, object, false);
+    }
+
     /// Reads, edits and writes in one go, as a patch does. An edit that changes nothing is no write.
     pub fn update(
         &mut self,

@@ -20,7 +20,8 @@ pub fn rounded(value: f64) -> f64 {
 impl Controller {
     pub fn start(kubeconfig: &Path) -> Self {
         let (folder, metrics_port) = (Scratch::new().unwrap(), free_port().unwrap());
-        let mut command = Command::new(env!("CARGO_BIN_EXE_tidegate"));
+        let program = std::env::var_os("TIDEGATE_PROGRAM").unwrap_or(env!("CARGO_BIN_EXE_tidegate").into());
+        let mut command = Command::new(program);
         command.args(["controller", "--leader-elect=false", "--healthzPort=0"]).env("KUBECONFIG", kubeconfig);
         command.arg(format!("--metricsPort={metrics_port}"));
         let process = Process::spawn_local(&mut command, &folder.join("tidegate.log")).unwrap();

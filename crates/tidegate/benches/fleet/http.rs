@@ -31,11 +31,14 @@ pub enum Ask {
 
 pub type Asked = (Ask, oneshot::Sender<Response>);
 
-/// Returns its URL. Below it, `/metric` is a web metric that passes.
+/// Returns its URL. Below it, `/metric` is a web metric that passes, and a Prometheus answers 0.999.
 pub async fn serve(asks: mpsc::UnboundedSender<Asked>) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());
-    let router = axum::Router::new().route("/metric", axum::routing::get(async || "{}")).fallback(
+    let sample = json!({"metric": {}, "value": [0, "0.9991273996509599"]});
+    let vector = json!({"status": "success", "data": {"resultType": "vector", "result": [sample]}}).to_string();
+    let router = axum::Router::new().route("/api/v1/query", axum::routing::any(vector));
+    let router = router.route("/metric", axum::routing::get(async || "{}")).fallback(
         async move |method: Method, uri: Uri, headers: HeaderMap, body: String| {
             let query = form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes()).into_owned().collect();
             let Some(ask) = parse(&method, uri.path(), &query, &headers, &body) else { return nothing(&query) };

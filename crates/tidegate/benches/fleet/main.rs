@@ -9,6 +9,7 @@ mod long_life;
 mod measurements;
 mod model;
 mod objects;
+mod specimen;
 mod update;
 
 use futures::FutureExt;
@@ -17,9 +18,9 @@ use futures::FutureExt;
 async fn main() {
     let chosen: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     let scenarios = [
-        ("update_1k", update::run(1_000, update::routed).boxed_local()),
-        ("update_10k", update::run(10_000, update::routed).boxed_local()),
-        ("unrouted_5k", update::run(5_000, update::unrouted).boxed_local()),
+        ("update_1k", update::run(1_000).boxed_local()),
+        ("update_10k", update::run(10_000).boxed_local()),
+        ("update_50k", update::run(50_000).boxed_local()),
         ("bystanders", bystanders::run().boxed_local()),
         ("long_life", long_life::run().boxed_local()),
         ("measurements", measurements::run().boxed_local()),

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
 use tidegate_api::kind::{Key, Kind};
+use tidegate_api::names::LAST_APPLIED;
 use tidegate_model::cluster::{ApiServer, Author, Change, LabelQuery, Stored};
 use tidegate_model::world::kind_of;
 use tidegate_sandbox::Scratch;
@@ -14,16 +15,20 @@ use tokio::sync::mpsc;
 
 use crate::controller::Controller;
 use crate::http::{self, Ask, Asked};
+use crate::objects::manifest;
+use crate::specimen::Copied;
 
 /// All objects share one, which is the hardest case.
 pub const NAMESPACE: &str = "shop";
 /// Only a failing run waits this long for the next request.
 const PATIENCE: Duration = Duration::from_secs(120);
 const SILENCE: Duration = Duration::from_secs(4);
+/// The CPU that a controller with work to do takes at least, during one silence.
+const BUSY_MS: f64 = 500.0;
 
 struct Feed {
     query: LabelQuery,
-    listed: Vec<Rc<Stored>>,
+    listed: Vec<Rc<str>>,
     version: u64,
     lines: mpsc::UnboundedSender<String>,
     /// Holds the changes between the list and its watch.
@@ -41,6 +46,8 @@ pub struct Model {
     asks: mpsc::UnboundedReceiver<Asked>,
     feeds: BTreeMap<Kind, Feed>,
     owned: BTreeMap<String, Vec<Key>>,
+    /// Objects that stay text until a request names them, since the model's own form takes twenty times the memory.
+    history: BTreeMap<Key, Rc<str>>,
     pinged: Instant,
     folder: Scratch,
 }
@@ -49,8 +56,8 @@ impl Model {
     pub async fn start() -> Self {
         let (sender, asks) = mpsc::unbounded_channel();
         let (url, folder) = (http::serve(sender).await, Scratch::new().unwrap());
-        let (api, healthy, feeds, owned) = Default::default();
-        Self { api, url, requests: 0, runs_created: 0, healthy, asks, feeds, owned, pinged: Instant::now(), folder }
+        let ((api, healthy, feeds, owned, history), pinged) = (Default::default(), Instant::now());
+        Self { api, url, requests: 0, runs_created: 0, healthy, asks, feeds, owned, history, pinged, folder }
     }
 
     /// Returns once it has nothing left to do.
@@ -62,14 +69,42 @@ impl Model {
         let controller = Controller::start(&self.folder.write("kubeconfig", kubeconfig.to_string()).unwrap());
         self.serve_until(|model| !model.feeds.is_empty()).await;
         self.serve_until_silence().await;
+        // A large fleet is still being decided on, which takes no requests.
+        let mut cpu = 0.0;
+        while std::mem::replace(&mut cpu, controller.cpu_ms()) + BUSY_MS < cpu {
+            self.serve_until_silence().await;
+        }
         controller
     }
 
-    pub fn create(&mut self, object: Value) -> Key {
+    /// As `kubectl apply` does.
+    pub fn create(&mut self, mut object: Value) -> Key {
+        object["metadata"]["annotations"][LAST_APPLIED] = object.to_string().into();
         let key = Key::new(kind_of(&object).unwrap(), NAMESPACE, object["metadata"]["name"].as_str().unwrap());
         self.api.create(Author::User, key.clone(), object).unwrap();
         self.react();
         key
+    }
+
+    /// Changes fields of the spec, as `kubectl apply` does.
+    pub fn apply(&mut self, key: &Key, changes: &Value) {
+        let edit = |object: &mut Value| {
+            changes.as_object().unwrap().iter().for_each(|(name, value)| object["spec"][name] = value.clone());
+            let applied = manifest(key.kind, &key.name, object["spec"].clone());
+            object["metadata"]["annotations"][LAST_APPLIED] = applied.to_string().into();
+            Ok(())
+        };
+        self.api.update(Author::User, key, false, edit).unwrap();
+        self.react();
+    }
+
+    /// While no controller runs.
+    pub fn load(&mut self, Copied { key, text, is_history }: Copied) {
+        match is_history {
+            true => _ = self.history.insert(key, text.into()),
+            false => self.api.load(key, serde_json::from_str(&text).unwrap()),
+        }
+        self.react();
     }
 
     pub fn merge(&mut self, key: &Key, field: &str, changes: Value) {
@@ -111,6 +146,12 @@ impl Model {
 
     fn answer(&mut self, ask: Ask) -> Response {
         self.requests += u64::from(matches!(ask, Ask::Request(_) | Ask::Page { .. }));
+        if let Ask::Request(request) = &ask
+            && let Some((key, text)) = self.history.remove_entry(&request.key)
+        {
+            self.api.load(key, serde_json::from_str(&text).unwrap());
+            self.api.take_history();
+        }
         match ask {
             Ask::Request(request) => match self.api.handle(Author::Controller, &request) {
                 Ok(response) => response.text().into_response(),
@@ -128,12 +169,14 @@ impl Model {
         if start == 0 {
             let (query, (lines, unwatched)) = (LabelQuery::parse(selector).unwrap(), mpsc::unbounded_channel());
             let named = self.api.all(kind).filter(|object| name.as_ref().is_none_or(|name| object.key.name == *name));
-            let listed = named.filter(|object| query.matches(object.labels())).cloned().collect();
+            let live = named.filter(|object| query.matches(object.labels())).map(|it| (&it.key, it.text().into()));
+            let old = self.history.iter().filter(|(key, _)| key.kind == kind).map(|(key, text)| (key, text.clone()));
+            let listed = live.chain(old).collect::<BTreeMap<_, _>>().into_values().collect();
             self.feeds
                 .insert(kind, Feed { query, listed, version: self.api.version(), lines, unwatched: Some(unwatched) });
         }
         let Feed { listed, version, .. } = &self.feeds[&kind];
-        let items: Vec<&str> = listed.iter().skip(start).take(limit).map(|object| object.text()).collect();
+        let items: Vec<&str> = listed.iter().skip(start).take(limit).map(Rc::as_ref).collect();
         let next = if start + limit < listed.len() { (start + limit).to_string() } else { String::new() };
         let metadata = json!({"resourceVersion": version.to_string(), "continue": next});
         format!(r#"{{"metadata":{metadata},"items":[{}]}}"#, items.join(","))

@@ -7,26 +7,11 @@ use tidegate_api::kind::{Key, Kind};
 
 use crate::controller::rounded;
 use crate::model::{Model, NAMESPACE};
-use crate::objects::{routed_canary, template, two_weights_and_pauses};
-
-/// Creates an application, and returns its Rollout.
-type Create = fn(&mut Model, &str, Value) -> Key;
-
-pub fn routed(model: &mut Model, app: &str, steps: Value) -> Key {
-    let [.., rollout] = routed_canary(app, steps).map(|object| model.create(object));
-    rollout
-}
-
-pub fn unrouted(model: &mut Model, app: &str, steps: Value) -> Key {
-    let [stable, canary, _ingress, mut rollout] = routed_canary(app, steps);
-    let strategy = rollout["spec"]["strategy"]["canary"].as_object_mut().unwrap();
-    strategy.retain(|field, _| !matches!(field.as_str(), "trafficRouting" | "scaleDownDelaySeconds"));
-    let [.., rollout] = [stable, canary, rollout].map(|object| model.create(object));
-    rollout
-}
+use crate::objects::{routed_canary, template};
+use crate::specimen::{Specimen, VERSION};
 
 pub fn deploy(model: &mut Model, rollout: &Key, version: u8) {
-    model.merge(rollout, "spec", json!({"template": template(&rollout.name, version)}));
+    model.apply(rollout, &json!({"template": template(&rollout.name, version)}));
 }
 
 fn probe_has_weight(model: &Model, weight: &str) -> bool {
@@ -34,20 +19,21 @@ fn probe_has_weight(model: &Model, weight: &str) -> bool {
     ingress.is_some_and(|it| it.json["metadata"]["annotations"]["nginx.ingress.kubernetes.io/canary-weight"] == weight)
 }
 
-pub async fn run(size: usize, create: Create) -> Value {
+pub async fn run(size: usize) -> Value {
+    let specimen = Specimen::raise().await;
     let mut model = Model::start().await;
+    let empty = model.start_controller().await.kib("RssAnon");
+    let fleet: Vec<Key> = (0..size).map(|n| Key::new(Kind::Rollout, NAMESPACE, &format!("app-{n}"))).collect();
+    fleet.iter().enumerate().flat_map(|(n, it)| specimen.copy(&it.name, n)).for_each(|object| model.load(object));
+    let [.., probe] = routed_canary("probe", json!([{"setWeight": 20}, {"pause": {}}])).map(|it| model.create(it));
     let controller = model.start_controller().await;
-    let empty = controller.kib("RssAnon");
-    let probe = routed(&mut model, "probe", json!([{"setWeight": 20}, {"pause": {}}]));
-    let fleet: Vec<Key> =
-        (0..size).map(|n| create(&mut model, &format!("app-{n}"), two_weights_and_pauses())).collect();
     model.serve_until(|model| model.healthy.len() > size).await;
     deploy(&mut model, &probe, 2);
     model.serve_until(|model| probe_has_weight(model, "20")).await;
     model.serve_until_silence().await;
 
     let (started, cpu, requests) = (Instant::now(), controller.cpu_ms(), model.requests);
-    fleet.iter().for_each(|rollout| deploy(&mut model, rollout, 2));
+    fleet.iter().for_each(|rollout| deploy(&mut model, rollout, VERSION + 1));
     model.serve_until(|model| model.requests > requests + 5 * size as u64).await;
     let aborted = Instant::now();
     model.merge(&probe, "status", json!({"abort": true}));
