@@ -9,12 +9,14 @@ use super::controller::Delivery;
 use super::replicas::Replica;
 use super::{Hindrance, World};
 
+const AFTERLIFE: Duration = Duration::from_secs(20);
+
 /// How the processes of an earlier split go.
 #[derive(Clone, Copy, Debug)]
 pub enum Retirement {
     Terminated,
     Killed,
-    /// They stand still, or are cut off, for this long. They are not started again once they have ended.
+    /// They stand still, or are cut off, for this long, and then run on for a while.
     Hindered(Hindrance, Duration),
 }
 
@@ -39,6 +41,7 @@ impl World {
             Retirement::Hindered(hindrance, duration) => {
                 self.replicas[nth].hindrance = Some(hindrance);
                 self.send(nth, duration, Delivery::Recover);
+                self.send(nth, duration + AFTERLIFE, Delivery::Terminate(Duration::ZERO));
             }
         }
         true

@@ -27,7 +27,7 @@ fn fleet() -> (World, Vec<Key>) {
         world
             .apply(json!({"apiVersion": "argoproj.io/v1alpha1", "kind": "Rollout", "metadata": metadata, "spec": spec}))
     };
-    let keys = (0..TEAMS).map(create).collect::<Result<_, _>>().unwrap();
+    let keys = (0..TEAMS).flat_map(create).collect();
     world.wait(10);
     (world, keys)
 }
