@@ -12,6 +12,7 @@ use tidegate_api::kind::Key;
 use tidegate_api::names::FIELD_MANAGER;
 use tidegate_api::rollout::Rollout;
 use tidegate_api::time::Time;
+use tidegate_api::waiting::{Reason, Waiting};
 use tidegate_core::action::{Event, Failure};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
@@ -52,7 +53,13 @@ const DETAILS: [&str; 10] = [
 
 /// What an abort does follows from no step. `rollout` is the Event's object, if that is one.
 pub fn is_worth_a_request(event: &Event, rollout: Option<&Rollout>, objects_waiting: usize) -> bool {
-    objects_waiting <= CROWD || rollout.is_none_or(|it| it.status.abort) || !DETAILS.contains(&event.reason.as_str())
+    let Some(status) = rollout.map(|it| &it.status).filter(|it| objects_waiting > CROWD && !it.abort) else {
+        return true;
+    };
+    match event.reason.as_str() {
+        "RolloutPaused" => Waiting::of(status).is_none_or(|(wait, _)| wait.reason != Reason::TimedPause),
+        reason => !DETAILS.contains(&reason),
+    }
 }
 
 pub struct Recorder {
@@ -265,11 +272,16 @@ mod tests {
 
     #[test]
     fn only_a_detail_is_spared_and_only_in_a_crowd_and_never_that_of_an_abort() {
-        let [detail, step] = ["TrafficWeightUpdated", "RolloutStepCompleted"].map(|it| Event::normal(it, "text"));
+        let reasons = ["TrafficWeightUpdated", "RolloutStepCompleted", "RolloutPaused"];
+        let [detail, step, pause] = reasons.map(|it| Event::normal(it, "text"));
         let mut rollout = Rollout::default();
         let is_written = |event, rollout: &Rollout, waiting| is_worth_a_request(event, Some(rollout), waiting);
         assert!(is_written(&detail, &rollout, CROWD) && is_written(&step, &rollout, usize::MAX));
-        assert!(!is_written(&detail, &rollout, CROWD + 1));
+        assert!(!is_written(&detail, &rollout, CROWD + 1) && is_written(&pause, &rollout, CROWD + 1));
+        let wait =
+            json!({"type": "Waiting", "status": "True", "reason": "TimedPause", "message": "step 2 pauses for 1"});
+        rollout.status.conditions = serde_json::from_value(json!([wait])).unwrap();
+        assert!(!is_written(&pause, &rollout, CROWD + 1));
         rollout.status.abort = true;
         assert!(is_written(&detail, &rollout, usize::MAX));
     }

@@ -1,13 +1,14 @@
 //! The log of decisions: one line for each thing that is done, and one when a Rollout begins to wait.
 
 use std::collections::BTreeMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use tidegate_api::in_place;
 use tidegate_api::kind::{Key, Kind};
 use tidegate_api::rollout::Rollout;
 use tidegate_api::summary::{ControllerRevision, ReplicaSet};
 use tidegate_api::time::Time;
-use tidegate_api::waiting::{Reason, Waiting};
+use tidegate_api::waiting::Waiting;
 use tidegate_core::action::Event;
 use tidegate_engine::Engine;
 use tidegate_engine::io::Log;
@@ -16,7 +17,8 @@ use tidegate_engine::io::Log;
 pub struct Journal {
     /// A step that has succeeded. If an event announces it, the two share a line.
     step: Option<Log>,
-    waits: BTreeMap<Key, (Reason, Option<String>, Option<i32>)>,
+    /// A digest of the wait that was last logged.
+    waits: BTreeMap<Key, u64>,
 }
 
 #[derive(Default)]
@@ -61,8 +63,9 @@ impl Journal {
             self.waits.remove(key);
             return;
         };
-        let identity = (wait.reason, wait.object, wait.step);
-        if self.waits.insert(key.clone(), identity.clone()) != Some(identity) {
+        let identity =
+            BuildHasherDefault::<DefaultHasher>::new().hash_one((wait.reason.as_str(), wait.object, wait.step));
+        if self.waits.insert(key.clone(), identity) != Some(identity) {
             let reason = Some(wait.reason.as_str().to_owned());
             Line { action: Some("wait"), reason, message: &wait.text, ..Line::default() }.write(key);
         }

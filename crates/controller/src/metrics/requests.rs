@@ -95,7 +95,7 @@ pub fn labels(method: &Method, path: &ApiPath, status: u16) -> Option<String> {
         "DELETE" => "Delete",
         _ => "Patch",
     };
-    let is_countless = verb == "List" || matches!(kind, "events" | "replicasets" | "pods");
+    let is_countless = verb == "List" || matches!(kind, "events" | "replicasets" | "pods" | "releases");
     let name = if is_countless { UNNAMED } else { name.unwrap_or_default() };
     Some(format!("{kind} {name} {namespace} {status} {verb}"))
 }
