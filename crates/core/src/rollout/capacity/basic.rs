@@ -40,7 +40,8 @@ fn nearest_split(replicas: i32, weight: i32, total: i32, may_surge: bool) -> (i3
 
 /// Every version with the size that it is heading for: old ones first, then the target, then stable.
 fn goals<'a>(observed: &Observed<'a>, spec: &CanaryStrategy, progress: &Progress<'a>) -> Vec<(&'a Version<'a>, i32)> {
-    let canary = step_size(observed, progress);
+    // Stable stands in for a target that has been deleted, and cannot be made again.
+    let canary = observed.target.map_or(0, |_| step_size(observed, progress));
     let splits =
         [progress.steps_so_far(), Some(progress.steps_done())].map(|steps| split(observed.replicas, spec, steps));
     let exact =

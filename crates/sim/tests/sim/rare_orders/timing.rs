@@ -94,3 +94,12 @@ fn a_new_version_is_counted_from_a_stable_one_that_is_deleted_just_then() {
     let revisions = newer.map(|it| &it.object.json["metadata"]["annotations"][tidegate_api::names::REVISION]);
     assert_eq!(revisions.filter(|revision| *revision != "2").count(), 0);
 }
+
+#[test]
+fn stable_stands_in_for_a_deleted_canary_whose_template_is_gone() {
+    let mut world = World::healthy(canary(json!({"steps": [{"setWeight": 80}, {"pause": {}}]})));
+    world.deploy(2).run_until(paused).patch_spec(json!({"analysis": {"successfulRunHistoryLimit": -1}})).deploy(3);
+    let target = world.key(Kind::ReplicaSet, &format!("web-{}", world.status().current_pod_hash));
+    world.delete(&target).wait(30).assert_guarantees();
+    assert_eq!(world.size_of(1), 4);
+}
