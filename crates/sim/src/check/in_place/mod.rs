@@ -75,8 +75,9 @@ fn check_write(recent: &Recent, after: &State, change: &Change, report: &mut Rep
         Kind::Pod => {
             let Some(pod) = change.before.as_deref() else { return };
             check_budget(recent, pod, report);
-            // It comes back as the template, unless a partition is above it.
-            if now.partition().is_none_or(|partition| now.is_stateful() && partition <= ordinal(pod)) {
+            // It comes back as the template, unless a partition is above it. One that had it adds nothing.
+            let is_same = image(&pod.json) == now.template() && now.template() != now.stable();
+            if !is_same && now.partition().is_none_or(|partition| now.is_stateful() && partition <= ordinal(pod)) {
                 check_exposure(recent, report);
             }
         }

@@ -27,6 +27,8 @@ pub struct Attempt {
     pub was_moved: bool,
     /// The step that a user has left, until the controller has moved to one.
     pub left_step: Option<i32>,
+    /// When the status first showed a plugin step as failed, by the steady clock.
+    plugin_failed_at: Option<Time>,
     /// A user has aborted it, if only for a moment.
     pub was_interrupted: bool,
     /// The last step that ended, or the last moment of a pause or a gate's step.
@@ -105,9 +107,10 @@ impl Observed {
             self.attempt.active_at = now;
             self.attempt.paused_at = pause_start(new).map(|_| now);
         }
+        self.attempt.plugin_failed_at = self.attempt.plugin_failed_at.or(has_failed_plugin(new).then_some(self.steady));
         // A retreat does not wait for the status to record the failure that causes it.
         let failed_at = self.present_gates().filter(|gate| gate.has_failed()).map(|gate| gate.since);
-        let failed_at = failed_at.chain(self.peer_aborted_at()).min();
+        let failed_at = failed_at.chain(self.peer_aborted_at()).chain(self.attempt.plugin_failed_at).min();
         let jump = self.jumps.last().filter(|_| failed_at.is_some_and(|steady| steady <= self.rules.jumped_at));
         let skipped = jump.map_or(0, |(from, to)| (to.millis() - from.millis()).max(0));
         let delay = failed_at.map_or(0, |steady| self.steady.millis() - steady.millis()) + skipped;

@@ -64,7 +64,10 @@ impl Observed {
 
     /// The pods that have been available for so long that the controller must know.
     pub fn known_capacity(&self, set: &Set) -> i32 {
-        self.count(set, |pod| pod.available_from.is_some_and(|from| from + LAG + ROUNDING <= self.now))
+        // What a jump of the clock has just made available, it cannot know yet.
+        let jump = self.jumps.last().filter(|_| self.rules.jumped_at + LAG + ROUNDING > self.steady);
+        let now = jump.map_or(self.now, |(from, _)| self.now.min(*from + self.steady.since(self.rules.jumped_at)));
+        self.count(set, |pod| pod.available_from.is_some_and(|from| from + LAG + ROUNDING <= now))
     }
 
     /// The pods that are available now.
