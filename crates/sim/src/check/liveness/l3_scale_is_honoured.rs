@@ -52,7 +52,7 @@ fn target_sizes(observed: &Observed, reading: &Reading, target: &Set) -> RangeIn
         let is_active = observed.selected_by(&strategy.active_service) == Some(target.hash());
         let least = if is_active {
             replicas
-        } else if observed.is_held(reading) {
+        } else if observed.is_held(reading) || observed.wanted().is_some_and(|wanted| wanted.is_pending) {
             0
         } else {
             preview.min(replicas)
