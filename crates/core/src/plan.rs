@@ -127,6 +127,11 @@ impl<'a> Plan<'a> {
         self.finish.calls.iter().filter_map(|(_, query)| query.as_ref())
     }
 
+    /// Takes back the calls that this round would start. Those under way go on.
+    pub fn start_no_calls(&mut self) {
+        self.finish.calls.retain(|(_, query)| query.is_none());
+    }
+
     /// Starts a call when the pass finishes, in place of any earlier one with this id.
     pub fn start_call(&mut self, id: &str, query: Query) {
         self.finish.calls.push((id.to_owned(), Some(query)));

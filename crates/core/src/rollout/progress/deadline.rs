@@ -51,6 +51,8 @@ pub fn judge(plan: &mut Plan<'_>, observed: &Observed<'_>, next: &mut NextStatus
     let is_exceeded = was_exceeded || plan.is_due(ends_at);
     if is_exceeded && spec.progress_deadline_abort && !next.is_promoted() && !observed.status.stable_rs.is_empty() {
         next.abort(AbortCause::Deadline, observed.view.now);
+        // They would reach their plugins after the abort, and move the update on.
+        plan.start_no_calls();
         next.status.current_step_index = next.status.current_step_index.map(|_| 0);
         next.wait(Waiting::new(Reason::Aborted, "the update has missed its progress deadline"));
         return Deadline::default();

@@ -143,3 +143,14 @@ fn a_version_that_gets_weight_for_a_moment_while_it_drains_starts_draining_again
         world.deploy(1).wait(10).assert_guarantees();
     }
 }
+
+#[test]
+fn a_router_plugin_is_given_no_weight_in_the_round_in_which_the_deadline_aborts() {
+    let routing = json!({"plugins": {"model/router": {}}});
+    let mut world = World::healthy(canary(json!({"steps": [{"setWeight": 50}], "trafficRouting": routing})));
+    world.patch_spec(json!({"progressDeadlineAbort": true, "progressDeadlineSeconds": 10}));
+    world.act(&Action::Pods(None, tidegate_model::cluster::PodFate::ReadyAfter(std::time::Duration::from_secs(5))));
+    world.deploy(2).run_until(|world| world.size_of(2) == 4).wait(1).act(&Action::JumpClock(40_000)).scale(2);
+    assert!(world.wait(10).status().abort);
+    world.assert_guarantees();
+}
