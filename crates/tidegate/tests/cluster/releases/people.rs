@@ -62,6 +62,7 @@ fn nobody_gets_round_an_approval_and_the_record_says_who_did_what_on_which_evide
         // The author.
         terminal.says("approve web --revision 2 --as author").await;
         terminal.says("promote web --revision 2 --as author").await;
+        app.until("the move is on record", |now| now.status().to_string().contains("go from step 3")).await;
         let status = path.clone().join("status");
         let hash = app.history.now().status()["currentPodHash"].clone();
         let forged = json!({"status": {"stableRS": hash, "conditions": [], "commandedBy": {"promote": "approver"}}});
