@@ -4,11 +4,12 @@ use serde_json::{Value, json};
 use tidegate_api::kind::Kind;
 use tidegate_api::rollout::RolloutPhase;
 use tidegate_api::waiting::Reason;
+use tidegate_model::cluster::Webhook;
 use tidegate_model::world::World;
 use tidegate_sim::check::{Guarantee, judge};
 use tidegate_sim::scenario::rules::AUTHOR;
 use tidegate_sim::scenario::rules::RuleAction::{self, *};
-use tidegate_sim::scenario::{Action, Verdict};
+use tidegate_sim::scenario::{Action, Verdict, Which};
 use tidegate_sim::story::*;
 
 use crate::reading::*;
@@ -177,4 +178,26 @@ fn no_approval_is_asked_for_a_version_that_the_spec_has_replaced() {
     assert_eq!(world.status().condition("Waiting").unwrap().reason, "Unapproved");
     world.act(&Action::Config(Write(0, 3))).wait(1);
     assert_eq!(world.status().condition("Waiting").unwrap().reason, "Pods");
+}
+
+#[test]
+fn under_a_freeze_weight_returns_no_higher_than_the_step_that_a_user_has_moved_to() {
+    let steps = json!({"steps": [{"setWeight": 50}, {"pause": {}}, {"setWeight": 25}, {"pause": {}}]});
+    let mut world = World::healthy(nginx_canary(steps));
+    world.deploy(2).run_until(paused).rule(Freeze(0, None)).act(&Action::SetStep(2)).wait(5);
+    world.act(&Action::UpsetTarget(2, 20)).run_until(|it| it.nginx_weight() == 0).wait(120);
+    assert_eq!((waits_for(&world), world.nginx_weight()), (Some(Reason::Frozen), 25));
+    world.assert_guarantees();
+}
+
+#[test]
+fn a_target_keeps_its_approvals_while_it_is_deleted_and_once_it_is_back() {
+    let mut world = World::healthy(nginx_canary(json!({"steps": [{"setWeight": 50}, {"pause": {}}]})));
+    world.rule(Policy("one", json!({"approvals": {}}))).deploy(2).wait(5).rule(Approve("ada")).run_until(paused);
+    let (refusal, events) = (Webhook::Refuses(Kind::ReplicaSet), world.events().len());
+    world.act(&Action::AddWebhook(refusal)).act(&Action::Delete(Kind::ReplicaSet, Which::Nth(0))).wait(30);
+    assert!(!world.status().condition("ControllerState").unwrap().message.contains("heldAt"));
+    world.act(&Action::RemoveWebhook(refusal)).run_until(|it| it.nginx_weight() == 50);
+    assert!(!reasons(&world, events).contains(&Reason::Unapproved.rule_event().unwrap()));
+    world.assert_guarantees();
 }

@@ -48,12 +48,18 @@ pub fn reach(observed: &Observed<'_>, progress: &Progress<'_>) -> i32 {
     match progress.is_held() {
         false => by_pods,
         true if is_returning && only_waits => {
-            let earned = weight_after(Some(progress.steps_done()), total);
+            let earned = weight_after(Some(progress.steps_done()), total).min(asked_for(observed));
             let has_pods = pods >= capacity::pods_to_keep(observed, progress, earned);
             if has_pods { earned } else { Scale::of(observed).weight_for(pods).min(earned) }
         }
         true => 0,
     }
+}
+
+/// The weight of the step in the status. A user may have moved on to a lower one while a rule holds the update.
+fn asked_for(observed: &Observed<'_>) -> i32 {
+    let index = observed.status.current_step_index.and_then(|index| usize::try_from(index).ok()).unwrap_or(0);
+    weight_after(observed.strategy.steps().get(..=index), observed.strategy.max_weight())
 }
 
 /// What the canary end of a router can keep of a weight, if stable has the pods for the rest.
@@ -87,7 +93,7 @@ pub fn remember(plan: &mut Plan<'_>, observed: &Observed<'_>, progress: &Progres
     let has_lost = |before: i32| before > share && pods < capacity::pods_to_keep(observed, progress, before);
     let lost = recorded.map(|before| before.weight).filter(|before| has_lost(*before));
     let weight = lost.into_iter().chain(progress.shortage.map(|it| it.weight)).fold(share, i32::max);
-    let is_withdrawn = share < weight.min(progress.weight());
+    let is_withdrawn = share < weight.min(progress.weight()).min(asked_for(observed));
     let mut routers = 0..observed.traffic.routers.len();
     if !is_withdrawn && !routers.any(|router| bearable(observed, progress, router, share).is_some()) {
         return;

@@ -43,8 +43,8 @@ fn most_weight(observed: &Observed, reading: &Reading) -> i32 {
     } else if observed.may_be_fast_tracked(reading) {
         reading.max_weight()
     } else {
-        // A rule holds the update at the step that a user has tried to leave.
-        let held = observed.attempt.left_step.filter(|_| observed.is_held_by_rule(reading));
+        // A basic canary follows `replicas` at the step where a rule holds it, though a user has tried to leave that.
+        let held = observed.attempt.left_step.filter(|_| reading.is_basic() && observed.is_held_by_rule(reading));
         let held = held.and_then(|step| usize::try_from(step).ok()).filter(|step| *step < reading.index());
         reading.weight_at(reading.index()).max(held.map_or(0, |step| reading.weight_at(step)))
     }
