@@ -13,7 +13,8 @@ pub struct RawObject {
 }
 
 impl RawObject {
-    /// kubectl's copy of the manifest is emptied. `managedFields` stays only while we own a part of a user's spec, which we may have to give up.
+    /// kubectl's copy of the manifest is emptied. `managedFields` stays only while we own a part of a user's spec,
+    /// which we may have to give up.
     pub fn from_value(mut value: Value) -> Result<Self, serde_json::Error> {
         let annotations = value.pointer_mut("/metadata/annotations");
         if let Some(last_applied) = annotations.and_then(|it| it.get_mut(names::LAST_APPLIED)) {

@@ -164,8 +164,8 @@ fn take_up_spec(
         wanted = None;
     }
     // First, since the next revision is counted from those that exist.
-    if !observed.strategy.is_in_place() && wanted.as_ref().is_none_or(|it| it.hash != observed.status.stable_rs) {
-        target::rebuild_stable(plan, observed)?;
+    if wanted.as_ref().is_none_or(|it| it.hash != observed.status.stable_rs) {
+        workload::of(observed).rebuild_stable(plan, observed)?;
     }
     if let Some(wanted) = &wanted {
         attempt::prepare_rollout(plan, observed.rollout, wanted, |patch| {

@@ -22,6 +22,9 @@ pub trait Workload {
     /// Asked before a lost status is rebuilt from the versions.
     fn knows_every_version(&self, plan: &mut Plan<'_>, observed: &Observed<'_>) -> Result<bool, Pending>;
 
+    /// Makes the stable version's object again, if somebody has deleted it.
+    fn rebuild_stable(&self, plan: &mut Plan<'_>, observed: &Observed<'_>) -> Result<(), Pending>;
+
     /// Gives the wanted version an object with its revision.
     fn provide(
         &self,

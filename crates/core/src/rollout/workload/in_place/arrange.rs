@@ -6,6 +6,7 @@ use tidegate_api::in_place::{UpdateStrategy, Withheld};
 use tidegate_api::kind::Kind;
 use tidegate_api::names::WITHHELD;
 use tidegate_api::summary::ControllerRevision;
+use tidegate_api::template::PodTemplate;
 
 use crate::action::Event;
 use crate::history_limit;
@@ -63,24 +64,10 @@ pub fn apply(
         let applied = is_written.then_some(it.rolling.applied.as_str());
         let note =
             Withheld { wanted: wanted.hash(), written: chosen.hash(), last_applied: &it.rolling.last_applied, applied };
-        patch.annotate(WITHHELD, (note.wanted != note.written).then(|| note.to_string()).as_deref());
-        if note.wanted == note.written {
-            history_limit::restore(&mut patch, it.workload);
-        } else if it.kind == Kind::DaemonSet {
-            let with_pods = it.pods.iter().flatten().map(|placed| placed.hash);
-            let kept: BTreeSet<&str> = with_pods.chain([note.wanted]).filter(|hash| *hash != note.written).collect();
-            history_limit::raise(&mut patch, it.workload, kept.len().try_into().unwrap_or(i32::MAX));
-        }
+        note_withheld(&mut patch, it, &note);
         if !is_written {
-            // An apply of the template that is there changes no generation.
-            patch.test_unchanged().replace("/spec/template", chosen.template.as_written());
             purpose = format!("put the template of revision {} into {key}", chosen.revision());
-            event = Some(match note.wanted == note.written {
-                true => Event::normal("TemplateRestored", format!("{key} has its own template again")),
-                false => {
-                    Event::normal("TemplateWithheld", format!("{key} has the stable template in place of its own"))
-                }
-            });
+            event = Some(write_template(&mut patch, it, &chosen.template, &note));
         }
     }
     plan.act_all(
@@ -88,4 +75,26 @@ pub fn apply(
     );
     plan.barrier()?;
     Ok(is_written && it.rolling.strategy == strategy && it.rolling.is_observed)
+}
+
+/// Notes whether the user's template is withheld, and keeps it in the workload's history for as long.
+pub fn note_withheld(patch: &mut Patch<'_>, it: &InPlace<'_>, note: &Withheld<'_>) {
+    patch.annotate(WITHHELD, (note.wanted != note.written).then(|| note.to_string()).as_deref());
+    if note.wanted == note.written {
+        history_limit::restore(patch, it.workload);
+    } else if it.kind == Kind::DaemonSet {
+        let with_pods = it.pods.iter().flatten().map(|placed| placed.hash);
+        let kept: BTreeSet<&str> = with_pods.chain([note.wanted]).filter(|hash| *hash != note.written).collect();
+        history_limit::raise(patch, it.workload, kept.len().try_into().unwrap_or(i32::MAX));
+    }
+}
+
+/// Returns the event that announces it.
+pub fn write_template(patch: &mut Patch<'_>, it: &InPlace<'_>, template: &PodTemplate, note: &Withheld<'_>) -> Event {
+    // An apply of the template that is there changes no generation.
+    patch.test_unchanged().replace("/spec/template", template.as_written());
+    match note.wanted == note.written {
+        true => Event::normal("TemplateRestored", format!("{} has its own template again", it.key())),
+        false => Event::normal("TemplateWithheld", format!("{} has the stable template in place of its own", it.key())),
+    }
 }

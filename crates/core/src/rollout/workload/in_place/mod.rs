@@ -49,6 +49,11 @@ impl Workload for Held {
         Ok(true)
     }
 
+    /// Only Kubernetes makes a ControllerRevision, from the workload's template. An abort puts the stable one there.
+    fn rebuild_stable(&self, _: &mut Plan<'_>, _: &Observed<'_>) -> Result<(), Pending> {
+        Ok(())
+    }
+
     fn provide(
         &self,
         plan: &mut Plan<'_>,

@@ -2,11 +2,11 @@
 
 use tidegate_api::in_place::{LEAST_HISTORY, UpdateStrategy, Withheld};
 use tidegate_api::kind::Kind;
-use tidegate_api::names::{REVISION, WITHHELD};
+use tidegate_api::names::REVISION;
 use tidegate_api::summary::ControllerRevision;
 
 use super::arrange;
-use crate::action::{Event, Request};
+use crate::action::Request;
 use crate::patch::{self, Patch};
 use crate::plan::{Pending, Plan};
 use crate::rollout::model::{InPlace, Observed};
@@ -64,9 +64,8 @@ pub fn restore(plan: &mut Plan<'_>, observed: &Observed<'_>, it: &InPlace<'_>) -
         let note =
             Withheld { wanted: wanted.hash(), written: hash, last_applied: &it.rolling.last_applied, applied: None };
         arrange::set_strategy(&mut patch, it, UpdateStrategy::held(it.kind));
-        patch.test_unchanged().replace("/spec/template", copy.template.as_written());
-        patch.annotate(WITHHELD, Some(&note.to_string()));
-        let event = Event::normal("TemplateWithheld", format!("{key} has the stable template in place of its own"));
+        arrange::note_withheld(&mut patch, it, &note);
+        let event = arrange::write_template(&mut patch, it, &copy.template, &note);
         let action = patch.into_action(format!("put the template of revision {} into {key}", copy.revision));
         plan.act_all(action.map(|action| action.with_event(event)));
     }

@@ -28,6 +28,10 @@ impl Workload for Owned {
         orphans::knows_every_version(plan, observed)
     }
 
+    fn rebuild_stable(&self, plan: &mut Plan<'_>, observed: &Observed<'_>) -> Result<(), Pending> {
+        target::rebuild_stable(plan, observed)
+    }
+
     fn provide(
         &self,
         plan: &mut Plan<'_>,
