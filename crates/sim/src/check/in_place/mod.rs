@@ -131,7 +131,7 @@ fn check_ownership(recent: &Recent, after: &State, report: &mut Report) {
     let rest = |state: &State| {
         let mut spec = state.json()["spec"].clone();
         json_patch::merge(&mut spec, &json!({"updateStrategy": null, "template": null}));
-        // The limit may be raised while a template is withheld, if the workload's own is noted.
+        // A limit that is raised must have the workload's own noted.
         let annotations = &state.json()["metadata"]["annotations"];
         let limits = annotations[HISTORY_LIMIT].as_str().and_then(|note| note.split_once(' '));
         if let Some((own, _)) =
@@ -142,10 +142,11 @@ fn check_ownership(recent: &Recent, after: &State, report: &mut Report) {
         (spec, state.json()["metadata"]["annotations"][crate::scenario::BYSTANDER].clone())
     };
     let (now, written) = (&recent.now, after.template());
-    let is_known = written == now.template()
-        || recent.any(|it| it.stable() == written)
-        || after.json()["metadata"]["annotations"][WITHHELD].is_null();
-    report.require(Case::WorkloadWrite, rest(now) == rest(after) && is_known, || {
+    let limit = |state: &State| state.json()["spec"]["revisionHistoryLimit"].as_i64();
+    let is_withheld = !after.json()["metadata"]["annotations"][WITHHELD].is_null();
+    let is_limit_allowed = limit(after) <= limit(now) || is_withheld && !after.is_stateful();
+    let is_known = written == now.template() || recent.any(|it| it.stable() == written) || !is_withheld;
+    report.require(Case::WorkloadWrite, rest(now) == rest(after) && is_limit_allowed && is_known, || {
         "the workload was changed beyond its hold".into()
     });
 }

@@ -34,8 +34,9 @@ pub fn check_status(write: &Write<'_>, status: &StatusWrite<'_>, report: &mut Re
     let starts_pre = was.pre_promotion_analysis_run_status.is_none() && is.pre_promotion_analysis_run_status.is_some();
     let starts_post =
         was.post_promotion_analysis_run_status.is_none() && is.post_promotion_analysis_run_status.is_some();
-    // A first deploy is stable from its start, so that rests on no switch. S1 judges whether it is one.
-    let is_promoted = !old.stable_rs.is_empty() && old.stable_rs != new.stable_rs && !status.starts_attempt;
+    // A first deploy is stable from its start, so that rests on no switch.
+    let is_first = old.stable_rs.is_empty() || status.starts_attempt && write.observed.may_be_first_deploy(reading);
+    let is_promoted = old.stable_rs != new.stable_rs && !is_first;
     for (happens, role, what) in [
         (starts_pre, Role::Preview, "the pre-promotion run started"),
         (starts_post, Role::Active, "the post-promotion run started"),
