@@ -90,6 +90,8 @@ pub enum Observation<'a> {
     Activity(&'a Key, Activity, Instant),
     /// The engine still has the object.
     Deleted(&'a Object),
+    /// A kind has been listed anew. What the list lacked has gone without a `Deleted`.
+    Listed,
 }
 
 type Observer = Box<dyn FnMut(&Engine, Observation<'_>) + Send>;
@@ -215,8 +217,10 @@ impl Driver {
 
     fn take(&mut self, input: Option<Input>) {
         let Some(input) = input else { return };
-        if let Input::Deleted(object) = &input {
-            (self.observer)(&self.engine, Observation::Deleted(object));
+        match &input {
+            Input::Deleted(object) => (self.observer)(&self.engine, Observation::Deleted(object)),
+            Input::ListEnded(feed, _) if feed.name.is_empty() => (self.observer)(&self.engine, Observation::Listed),
+            _ => {}
         }
         self.engine.handle(input, self.clock.now());
     }

@@ -5,7 +5,7 @@ pub const SHORT_LIFE: u8 = 2;
 /// About an hour of sweeps.
 pub const LONG_LIFE: u8 = 112;
 
-/// The sweeps since an object was last worked on or deleted.
+/// The sweeps since an object was last worked on, deleted or listed.
 #[derive(Clone, Copy, Default)]
 pub struct Age(u8);
 
@@ -15,7 +15,7 @@ impl Age {
         self.0
     }
 
-    /// An object that went unnoticed, as in an outage, is found when its series' `turn` comes, once an hour.
+    /// An object that leaves the scope has no deletion. It is found when its series' `turn` comes, once an hour.
     pub fn is_due(self, turn: usize) -> bool {
         self.0 == SHORT_LIFE || self.0 > SHORT_LIFE && turn.is_multiple_of(LONG_LIFE.into())
     }

@@ -43,6 +43,8 @@ pub struct Metrics(Arc<Mutex<Counts>>);
 struct Counts {
     started: Time,
     sweeps: usize,
+    /// Since the last sweep.
+    has_listed: bool,
     tallies: Tallies,
     queues: Queues,
     requests: Requests,
@@ -58,6 +60,7 @@ impl Default for Counts {
         Self {
             started: now(),
             sweeps: 0,
+            has_listed: false,
             tallies: Tallies::default(),
             queues: Queues::default(),
             requests: Requests::default(),
@@ -102,6 +105,7 @@ impl Metrics {
             }
             Observation::Activity(key, activity, at) => self.lock().follow(engine, key, activity, at),
             Observation::Deleted(object) => self.lock().requests.deleted(&object.key()),
+            Observation::Listed => self.lock().has_listed = true,
             Observation::Event(..) => {}
         }
     }
@@ -194,6 +198,10 @@ impl Counts {
 
     fn sweep(&mut self, exists: impl Fn(&Key) -> bool, is_in_use: impl Fn(&str) -> bool) {
         self.sweeps += 1;
+        if std::mem::take(&mut self.has_listed) {
+            self.tallies.doubt_all();
+            self.requests.doubt_all();
+        }
         self.tallies.sweep(self.sweeps, &exists);
         self.requests.sweep(self.sweeps, exists, is_in_use);
     }
@@ -219,7 +227,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_deleted_rollouts_series_go_at_the_second_sweep() {
+    fn the_series_of_a_rollout_that_a_new_list_lacks_go_at_the_second_sweep() {
         let (metrics, rollout) = (Metrics::default(), Key::new(Kind::Rollout, "shop", "web"));
         metrics.request_counter()(&Method::PATCH, &ApiPath::object(&rollout).join("status"), 200);
         metrics.count_attempt(
@@ -237,6 +245,8 @@ mod tests {
             ]
             .map(|series| page.text.contains(series))
         };
+        assert_eq!([true, true, true].map(series_after_sweep), [[true; 2]; 3]);
+        metrics.lock().has_listed = true;
         assert_eq!([false, false].map(series_after_sweep), [[true; 2], [false; 2]]);
     }
 }

@@ -18,8 +18,31 @@ pub struct Requests(BTreeMap<Box<str>, Series>);
 struct Series {
     count: u64,
     age: Age,
-    /// It is about one object, which is cached.
-    is_cached: bool,
+    subject: Subject,
+}
+
+/// What the requests of a series are about, which decides how long it lasts.
+#[derive(Clone, Copy, PartialEq)]
+enum Subject {
+    /// One object in the cache.
+    Cached,
+    /// One object beside a Rollout, which is read when it is needed.
+    Uncached,
+    /// One object that may be in the controller's own namespace.
+    Own,
+    /// All of a kind in a namespace.
+    Collection,
+}
+
+impl Subject {
+    fn of(plural: &str, name: &str) -> Self {
+        match (plural, name) {
+            ("leases" | "configmaps", _) => Self::Own,
+            (_, UNNAMED | "") => Self::Collection,
+            ("secrets" | "endpoints", _) => Self::Uncached,
+            _ => Self::Cached,
+        }
+    }
 }
 
 impl Requests {
@@ -28,10 +51,8 @@ impl Requests {
             (series.count, series.age) = (series.count + 1, Age::default());
             return;
         }
-        let is_cached = parts(labels).is_some_and(|[plural, name, _]| {
-            !matches!(plural, "leases" | "configmaps" | "secrets" | "endpoints") && !matches!(name, UNNAMED | "")
-        });
-        self.0.insert(labels.into(), Series { count: 1, age: Age::default(), is_cached });
+        let Some([plural, name, _]) = parts(labels) else { return };
+        self.0.insert(labels.into(), Series { count: 1, age: Age::default(), subject: Subject::of(plural, name) });
     }
 
     pub fn deleted(&mut self, Key { kind, namespace, name }: &Key) {
@@ -40,23 +61,28 @@ impl Requests {
         following.take_while(|(labels, _)| labels.starts_with(&start)).for_each(|it| it.1.age = Age::default());
     }
 
+    /// Any of the cached objects may have gone.
+    pub fn doubt_all(&mut self) {
+        self.0.values_mut().filter(|it| it.subject == Subject::Cached).for_each(|it| it.age = Age::default());
+    }
+
     /// `number` counts the sweeps. A namespace is in use while it has a Rollout, a run or an Experiment.
     pub fn sweep(&mut self, number: usize, exists: impl Fn(&Key) -> bool, is_in_use: impl Fn(&str) -> bool) {
         let mut turn = number;
         self.0.retain(|labels, series| {
             let age = series.age.grow();
             turn += 1;
-            if series.is_cached && !series.age.is_due(turn) {
+            if series.subject == Subject::Cached && !series.age.is_due(turn) {
                 return true;
             }
             let Some([plural, name, namespace]) = parts(labels) else { return false };
             let mut kinds = Kind::ALL.iter().filter(|kind| kind.resource().plural == plural);
-            match plural {
-                "leases" | "configmaps" => age < LONG_LIFE,
+            match series.subject {
+                Subject::Own => age < LONG_LIFE,
                 _ if age < SHORT_LIFE || namespace.is_empty() => true,
-                _ if matches!(name, UNNAMED | "") => is_in_use(namespace),
-                "secrets" | "endpoints" => is_in_use(namespace) && age < LONG_LIFE,
-                _ => is_in_use(namespace) && kinds.any(|kind| exists(&Key::new(*kind, namespace, name))),
+                Subject::Collection => is_in_use(namespace),
+                Subject::Uncached => is_in_use(namespace) && age < LONG_LIFE,
+                Subject::Cached => is_in_use(namespace) && kinds.any(|kind| exists(&Key::new(*kind, namespace, name))),
             }
         });
     }

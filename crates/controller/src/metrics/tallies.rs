@@ -70,6 +70,11 @@ impl Tallies {
         self.0.contains_key(key)
     }
 
+    /// Any of the objects may have gone.
+    pub fn doubt_all(&mut self) {
+        self.0.values_mut().for_each(|(age, _)| *age = Age::default());
+    }
+
     /// `number` counts the sweeps.
     pub fn sweep(&mut self, number: usize, exists: impl Fn(&Key) -> bool) {
         let mut turn = number;
