@@ -86,8 +86,10 @@ spec:
         ['tidegate/record-names', 'tidegate/changed-by'].exists(key, oldObject.metadata.?annotations[?key].hasValue()) &&
           ['abort', 'promoteFull', 'pauseConditions', 'currentStepIndex', 'stableRS'].exists(field,
             object.status[?field] != oldObject.status[?field]) ||
-        object.status.?conditions.orValue([]).filter(it, it.type == 'Release').map(it, it.message) !=
-          oldObject.status.?conditions.orValue([]).filter(it, it.type == 'Release').map(it, it.message) &&
+        ['Release', 'ControllerState'].exists(kept,
+          object.status.?conditions.orValue([]).filter(it, it.type == kept).map(it, it.message) !=
+            oldObject.status.?conditions.orValue([]).filter(it, it.type == kept).map(it, it.message) &&
+          (kept == 'Release' || oldObject.metadata.?annotations[?'tidegate/record-names'].hasValue())) &&
           !authorizer.group('delivery.tidegate').resource('releases').namespace(request.namespace).check('patch').allowed()
   variables:
     - name: names
@@ -98,25 +100,31 @@ spec:
     # Whoever may write Releases could forge the record anyway.
     - name: keepsRecord
       expression: authorizer.group('delivery.tidegate').resource('releases').namespace(request.namespace).check('patch').allowed()
-    - name: journal
-      expression: oldObject.status.?conditions.orValue([]).filter(it, it.type == 'Release')
+    - name: isPerson
+      expression: "!request.userInfo.username.startsWith('system:serviceaccount:')"
+    # Release holds the record of the attempt under way, and ControllerState the step that a user has left. A controller
+    # without the right to write Releases must still be able to write the second.
+    - name: keptTypes
+      expression: "variables.isPerson ? ['Release', 'ControllerState'] : ['Release']"
+    - name: kept
+      expression: oldObject.status.?conditions.orValue([]).filter(it, it.type in variables.keptTypes)
   mutations:
     - patchType: JSONPatch
       jsonPatch:
         expression: "[JSONPatch{op: 'add', path: '/status/commandedBy', value: variables.names}]"
-    # The condition Release holds the record of the attempt under way.
     - patchType: JSONPatch
       jsonPatch:
         expression: >-
-          object.status.?conditions.orValue([]).filter(it, it.type == 'Release') == variables.journal || variables.keepsRecord ? [] :
+          object.status.?conditions.orValue([]).filter(it, it.type in variables.keptTypes) == variables.kept ||
+          variables.keepsRecord ? [] :
           [JSONPatch{op: 'add', path: '/status/conditions',
-            value: object.status.?conditions.orValue([]).filter(it, it.type != 'Release') + variables.journal}]
+            value: object.status.?conditions.orValue([]).filter(it, !(it.type in variables.keptTypes)) + variables.kept}]
     # A person cannot promote by writing the result. Argo Rollouts, which has a service account, still can.
     - patchType: JSONPatch
       jsonPatch:
         expression: >-
           !has(oldObject.status.stableRS) || object.status.?stableRS == oldObject.status.?stableRS ||
-          request.userInfo.username.startsWith('system:serviceaccount:') || variables.keepsRecord ? [] :
+          !variables.isPerson || variables.keepsRecord ? [] :
           [JSONPatch{op: 'add', path: '/status/stableRS', value: oldObject.status.stableRS}]
 ---
 apiVersion: admissionregistration.k8s.io/v1beta1

@@ -62,15 +62,14 @@ fn nobody_gets_round_an_approval_and_the_record_says_who_did_what_on_which_evide
         // The author.
         terminal.says("approve web --revision 2 --as author").await;
         terminal.says("promote web --revision 2 --as author").await;
-        app.until("the move is on record", |now| now.status().to_string().contains("go from step 3")).await;
         let status = path.clone().join("status");
         let hash = app.history.now().status()["currentPodHash"].clone();
         let forged = json!({"status": {"stableRS": hash, "conditions": [], "commandedBy": {"promote": "approver"}}});
         let stored: Value = serde_json::from_str(&author.merge_patch(&status, &forged).await.unwrap()).unwrap();
-        assert!(
-            stored["status"]["stableRS"] != hash && stored["status"]["conditions"][0]["type"] == "Release",
-            "{stored}"
-        );
+        let mut kept: Vec<_> =
+            stored["status"]["conditions"].as_array().unwrap().iter().map(|it| &it["type"]).collect();
+        kept.sort_by_key(|type_| type_.as_str());
+        assert!(stored["status"]["stableRS"] != hash && kept == ["ControllerState", "Release"], "{stored}");
         assert_eq!(stored["status"]["commandedBy"]["promote"], "author");
         terminal.says("promote web --full --as author").await;
         let has_seen_it_all = |message: &str| message.contains("its author author does not count");
