@@ -84,7 +84,19 @@ rules:
   # Server-side apply names what it creates.
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingadmissionpolicies, mutatingadmissionpolicybindings]
-    resourceNames: [tidegate-hold, tidegate-selectors, tidegate-subsets, tidegate-weights, tidegate-workload-refs]
+    resourceNames:
+      - tidegate-hold
+      - tidegate-names
+      - tidegate-names-status
+      - tidegate-names-verified
+      - tidegate-selectors
+      - tidegate-subsets
+      - tidegate-weights
+      - tidegate-workload-refs
+    verbs: [get, create, patch, delete]
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingadmissionpolicies, validatingadmissionpolicybindings]
+    resourceNames: [tidegate-approvers]
     verbs: [get, create, patch, delete]
 
   # Leader election

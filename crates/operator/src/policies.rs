@@ -8,7 +8,9 @@ use crate::repair::metadata;
 
 const GROUP: &str = "admissionregistration.k8s.io";
 const VERSIONS: [&str; 2] = ["v1", "v1beta1"];
-const FILES: [&str; 5] = [
+const FILES: [&str; 7] = [
+    include_str!("../../../deploy/policies/approvers.yaml"),
+    include_str!("../../../deploy/policies/names.yaml"),
     include_str!("../../../deploy/policies/workload-refs.yaml"),
     include_str!("../../../deploy/policies/hold.yaml"),
     include_str!("../../../deploy/policies/selectors.yaml"),
@@ -21,12 +23,12 @@ fn objects() -> impl Iterator<Item = Value> {
 }
 
 fn path(object: &Value, version: &str) -> ApiPath {
-    let is_policy = object["kind"] == "MutatingAdmissionPolicy";
-    let plural = if is_policy { "mutatingadmissionpolicies" } else { "mutatingadmissionpolicybindings" };
-    ApiPath::resource(GROUP, version, plural, "").join(&metadata(object).name)
+    let kind = object["kind"].as_str().unwrap_or_default().to_lowercase();
+    let plural = kind.strip_suffix('y').map_or_else(|| format!("{kind}s"), |stem| format!("{stem}ies"));
+    ApiPath::resource(GROUP, version, &plural, "").join(&metadata(object).name)
 }
 
-/// Does nothing in a cluster that serves none.
+/// Leaves out those of a kind that the cluster does not serve.
 pub async fn apply(client: &Client, field_manager: &str, kept_for: &str) -> Result<(), Failure> {
     for mut object in objects() {
         object["metadata"]["annotations"][KEPT_FOR] = kept_for.into();

@@ -15,9 +15,17 @@ fn a_cluster_scoped_controller_updates_other_namespaces_and_goes_with_its_manage
         site.until_available().await;
         update_a_canary(&site.another().await.0, &site.start_controller().await).await;
         assert!(!operator.output().contains("WARN"), "{}", operator.output());
-        let policies = ApiPath::resource("admissionregistration.k8s.io", "v1beta1", "mutatingadmissionpolicies", "");
-        let policy = policies.join("tidegate-selectors");
-        site.until_object(&policy, |_| true).await;
+        let policies = [
+            ("v1beta1", "mutatingadmissionpolicies", "tidegate-selectors"),
+            ("v1beta1", "mutatingadmissionpolicybindings", "tidegate-names-verified"),
+            ("v1", "validatingadmissionpolicybindings", "tidegate-approvers"),
+        ]
+        .map(|(version, plural, name)| {
+            ApiPath::resource("admissionregistration.k8s.io", version, plural, "").join(name)
+        });
+        for policy in &policies {
+            site.until_object(policy, |_| true).await;
+        }
 
         // Nothing may rest on the operator having seen the deletion.
         drop(operator);
@@ -28,7 +36,9 @@ fn a_cluster_scoped_controller_updates_other_namespaces_and_goes_with_its_manage
             site.until_gone(&cluster_wide("clusterrolebindings", name)).await;
         }
         site.until_gone(&cluster_wide("clusterroles", "argo-rollouts-aggregate-to-view")).await;
-        site.until_gone(&policy).await;
+        for policy in &policies {
+            site.until_gone(policy).await;
+        }
         site.until_gone(&site.deployment()).await;
         site.until_gone(&site.path("", "configmaps", "argo-rollouts-config")).await;
     });
