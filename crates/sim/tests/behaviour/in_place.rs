@@ -4,11 +4,16 @@ use serde_json::{Value, json};
 use tidegate_api::kind::{Key, Kind};
 use tidegate_api::names::{FIRST_NODES, HELD_BY, REVISION, WITHHELD};
 use tidegate_api::rollout::RolloutPhase;
-use tidegate_model::cluster::PodFate;
+use tidegate_api::time::Time;
+use tidegate_api::waiting::Reason;
+use tidegate_model::cluster::{PodFate, Stored};
 use tidegate_model::world::World;
 use tidegate_sim::scenario::rules::RuleAction;
 use tidegate_sim::scenario::{Action, Verdict};
 use tidegate_sim::story::*;
+
+use crate::groups::{add, on};
+use crate::reading::waits_for;
 
 const BOTH: [Kind; 2] = [Kind::StatefulSet, Kind::DaemonSet];
 
@@ -285,4 +290,48 @@ fn a_restart_ends_when_its_last_pods_have_gone_with_their_nodes() {
     world.act(&Action::PodGrace(3)).deploy(2).run_until(paused).abort().wait(5).act(&Action::Restart(0));
     world.scale(0).wait(15);
     assert!(world.status().restarted_at.is_some());
+}
+
+#[test]
+fn the_first_nodes_of_an_empty_pool_get_the_stable_version_and_then_the_steps() {
+    let mut world = running(Kind::DaemonSet, 4, half());
+    world.scale(0).wait(10).deploy(2).wait(10).scale(4).run_until(|it| versions(it).len() == 4);
+    assert_eq!(versions(&world), "1111");
+    assert_eq!(versions(world.run_until(paused)), halfway(Kind::DaemonSet));
+    world.assert_guarantees();
+}
+
+#[test]
+fn a_template_that_chooses_other_nodes_is_not_withheld_for_having_none() {
+    let mut world = running(Kind::DaemonSet, 2, half());
+    world.scale(0).wait(10).edit_template(|it| it["spec"]["nodeSelector"] = json!({"pool": "none"})).wait(30);
+    assert_eq!(workload(&world)["spec"]["template"]["spec"]["nodeSelector"]["pool"], "none");
+}
+
+#[test]
+fn a_restart_replaces_every_pod_within_the_budget_and_waits_for_an_update() {
+    for kind in BOTH {
+        let mut world = running(kind, 4, half());
+        let asked = world.deploy(2).run_until(paused).wait(5).now();
+        assert_eq!(world.restart_pods(0).wait(30).status().restarted_at, None);
+        world.abort().run_until(|it| it.status().restarted_at.is_some()).wait(10);
+        let is_new = |pod: &Stored| {
+            pod.json["metadata"]["creationTimestamp"].as_str().unwrap().parse::<Time>().unwrap() >= asked.stored()
+        };
+        assert!(versions(&world) == "1111" && world.api().all(Kind::Pod).all(|pod| is_new(pod)));
+        world.assert_guarantees();
+    }
+}
+
+#[test]
+fn a_member_of_a_group_waits_for_the_others_and_goes_back_with_them() {
+    for kind in BOTH {
+        let mut world = running(kind, 4, json!([{"setWeight": 50}]));
+        add(&mut world, "back", canary(json!({"steps": half()})));
+        world.wait(30).act(&Action::Rule(RuleAction::Group("Together", vec!["back".into(), "web".into()]))).wait(5);
+        on(world.deploy(2), "back", |back| _ = back.deploy(2).wait(120));
+        assert_eq!((versions(&world).as_str(), waits_for(&world)), (halfway(kind), Some(Reason::Group)));
+        on(&mut world, "back", |back| _ = back.abort().wait(60));
+        assert_eq!((versions(&world).as_str(), world.status().abort), ("1111", true));
+    }
 }
