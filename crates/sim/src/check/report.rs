@@ -120,6 +120,8 @@ cases! {
     S16 CopyRemade "a deleted copy was made again",
     S17 FrozenWrite "the controller wrote during a freeze",
     S17 FrozenCommand "a user pushed an update during a freeze",
+    S17 FrozenInPlace "the controller wrote for an update in place during a freeze",
+    S18 UnapprovedInPlace "the controller wrote for an update in place that lacked approvals",
     S18 UnapprovedWrite "the controller wrote for a version that lacked approvals",
     S18 UnapprovedCommand "a user pushed a version that lacked approvals",
     S19 PromotedTogether "a member was promoted together with others",

@@ -19,6 +19,8 @@ pub struct Feature {
     add: fn(&mut Dice, &mut Scenario),
     /// Whether it left a trace in a run. That it was drawn proves nothing.
     pub has_occurred: fn(&World) -> bool,
+    /// Seeds with a StatefulSet or a DaemonSet draw it too.
+    pub(super) is_for_every_workload: bool,
 }
 
 const fn feature(
@@ -27,7 +29,7 @@ const fn feature(
     add: fn(&mut Dice, &mut Scenario),
     has_occurred: fn(&World) -> bool,
 ) -> Feature {
-    Feature { name, percent, add, has_occurred }
+    Feature { name, percent, add, has_occurred, is_for_every_workload: false }
 }
 
 /// In the order in which they are added. Those that edit the spec come first.
@@ -43,11 +45,14 @@ pub const FEATURES: &[Feature] = &[
     feature("versioned configuration", 20, config::add, |world| any(world, config::is_copy)),
     feature("a lost status", 12, evidence::lose_status, |world| any(world, is_rollout_deletion)),
     feature("several Rollouts", 10, neighbours::add, |world| world.api().all(Kind::Rollout).count() > 1),
-    feature("freezes and windows", 12, rules::add_freeze, |world| rules::has_waited_for(world, Reason::Frozen)),
-    feature("approvals", 12, rules::add_approvals, |world| rules::has_waited_for(world, Reason::Unapproved)),
+    feature("freezes and windows", 12, rules::add_freeze, |world| rules::has_waited_for(world, Reason::Frozen))
+        .for_every_workload(),
+    feature("approvals", 12, rules::add_approvals, |world| rules::has_waited_for(world, Reason::Unapproved))
+        .for_every_workload(),
     feature("failures that are held", 15, rules::hold_failures, |world| {
         rules::has_waited_for(world, Reason::Inspection)
-    }),
+    })
+    .for_every_workload(),
     feature("a group", 10, rules::add_group, |world| rules::has_waited_for(world, Reason::Group)),
     feature("an autoscaler", 10, cluster::add_autoscaler, |world| world.api().counts.autoscaled > 0),
     feature("manifests applied again", 10, cluster::reapply, |world| world.api().counts.reapplied > 0),
@@ -56,15 +61,21 @@ pub const FEATURES: &[Feature] = &[
     feature("a tool that heals", 10, cluster::self_heal, |world| world.api().counts.left_unhealed > 0),
     feature("replicas left out", 8, cluster::remove_replicas, |world| any(world, is_defaulted)),
     feature("admission that refuses", 8, cluster::refuse, |world| world.api().counts.refused > 0),
-    feature("writes without effect", 16, outages::undo_writes, |world| world.writes_without_effect() > 0),
-    feature("a restore of etcd", 15, outages::restore_etcd, |world| world.api().restores() > 0),
-    feature("two replicas", 6, replicas::add, |world| !world.lease_events().is_empty()),
-    feature("admission that amends", 25, cluster::amend, |world| world.api().counts.amended > 0),
+    feature("writes without effect", 16, outages::undo_writes, |world| world.writes_without_effect() > 0)
+        .for_every_workload(),
+    feature("a restore of etcd", 15, outages::restore_etcd, |world| world.api().restores() > 0).for_every_workload(),
+    feature("two replicas", 6, replicas::add, |world| !world.lease_events().is_empty()).for_every_workload(),
+    feature("admission that amends", 25, cluster::amend, |world| world.api().counts.amended > 0).for_every_workload(),
     feature("terminating pods", 20, cluster::add_grace, |world| any(world, |it| it.object.is_terminating())),
-    feature("Argo Rollouts' CRDs", 20, cluster::use_argo_crds, |world| world.api().counts.pruned > 0),
+    feature("Argo Rollouts' CRDs", 20, cluster::use_argo_crds, |world| world.api().counts.pruned > 0)
+        .for_every_workload(),
 ];
 
 impl Feature {
+    const fn for_every_workload(self) -> Self {
+        Self { is_for_every_workload: true, ..self }
+    }
+
     pub(super) fn draw(&self, seed: u64, scenario: &mut Scenario) {
         let stream = self.name.bytes().fold(seed, |state, byte| Rng::with_seed(state ^ u64::from(byte)).u64(..));
         let dice = &mut Dice(Rng::with_seed(stream));

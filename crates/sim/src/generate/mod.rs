@@ -31,13 +31,14 @@ use crate::scenario::{Action, Cue, NAME, Scenario, template};
 
 pub fn scenario(seed: u64) -> Scenario {
     let mut dice = Dice(Rng::with_seed(seed));
-    if is_in_place(seed) {
-        return in_place::draw(&mut dice);
-    }
-    let spec = spec::draw(&mut dice);
-    let acts = acts::draw(&mut dice, &spec);
-    let mut scenario = Scenario { spec, acts };
-    FEATURES.iter().for_each(|feature| feature.draw(seed, &mut scenario));
+    let mut scenario = if is_in_place(seed) {
+        in_place::draw(&mut dice)
+    } else {
+        let spec = spec::draw(&mut dice);
+        Scenario { acts: acts::draw(&mut dice, &spec), spec }
+    };
+    let features = FEATURES.iter().filter(|feature| feature.is_for_every_workload || !is_in_place(seed));
+    features.for_each(|feature| feature.draw(seed, &mut scenario));
     scenario
 }
 

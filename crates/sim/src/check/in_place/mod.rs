@@ -1,5 +1,6 @@
 //! The guarantees in their wording for StatefulSets and DaemonSets.
 
+mod rules;
 mod state;
 
 use std::collections::VecDeque;
@@ -13,6 +14,7 @@ use tidegate_api::time::Time;
 use tidegate_model::cluster::{Author, Change, Stored};
 use tidegate_model::world::World;
 
+use self::rules::{Earned, Move};
 use self::state::{State, image, is_serving, ordinal};
 use super::liveness::BOUND;
 use super::observed::LAG;
@@ -44,10 +46,20 @@ impl Recent {
             .flat_map(|it| [Some(it.replicas()), it.json()["status"]["desiredNumberScheduled"].as_i64()])
             .flatten()
     }
+
+    fn most_replicas(&self) -> i64 {
+        self.replicas().max().unwrap_or(0)
+    }
+
+    /// What a live read of the pods may have shown.
+    fn just_now(&self, report: &Report) -> impl Iterator<Item = &State> + use<'_> {
+        let now = report.steady;
+        self.past.iter().filter(move |(until, _)| *until + READ_TIME >= now).map(|(_, it)| it).chain([&self.now])
+    }
 }
 
 pub fn check(world: &World, report: &mut Report) {
-    let (mut recent, mut last_change) = (Recent::default(), Time::default());
+    let (mut recent, mut earned, mut last_change) = (Recent::default(), Earned::default(), Time::default());
     for change in world.history() {
         let mut after = recent.now.clone();
         if !after.learn(change) {
@@ -58,66 +70,71 @@ pub fn check(world: &World, report: &mut Report) {
         recent.past.retain(|(until, _)| *until + LAG >= change.steady);
         recent.losses.retain(|at| *at + READ_TIME >= change.steady);
         if change.author == Author::Controller {
-            check_write(&recent, &after, change, report);
+            let forward = check_write(&recent, &after, change, report);
+            if after.skew == recent.now.skew {
+                earned.check(&recent, forward, change.at, report);
+            }
         } else {
             recent.losses.extend((after.count(is_serving)..recent.now.count(is_serving)).map(|_| change.steady));
         }
         recent.past.push_back((change.steady, std::mem::replace(&mut recent.now, after)));
+        earned.learn(&recent, change.at);
         last_change = change.steady;
     }
     check_lull(world, &recent.now, (last_change, world.api().steady()), report);
 }
 
-fn check_write(recent: &Recent, after: &State, change: &Change, report: &mut Report) {
+/// Returns how it takes the target further.
+fn check_write(recent: &Recent, after: &State, change: &Change, report: &mut Report) -> Option<Move> {
     let now = &recent.now;
     match change.key().kind {
-        Kind::Rollout => check_status(recent, after, report),
+        Kind::Rollout => {
+            check_status(recent, after, report);
+            let is_step = after.index() > now.index() && after.target() == now.target();
+            (after.stable() != now.stable()).then_some(Move::Promotion).or(is_step.then_some(Move::Step))
+        }
         Kind::Pod => {
-            let Some(pod) = change.before.as_deref() else { return };
+            let pod = change.before.as_deref()?;
             check_budget(recent, pod, report);
             // It comes back as the template, unless a partition is above it. One that had it adds nothing.
             let is_same = image(&pod.json) == now.template() && now.template() != now.stable();
-            if !is_same && now.partition().is_none_or(|partition| now.is_stateful() && partition <= ordinal(pod)) {
-                check_exposure(recent, report);
-            }
+            let is_open = now.partition().is_none_or(|partition| now.is_stateful() && partition <= ordinal(pod));
+            (!is_same && is_open).then(|| check_exposure(recent, report))?
         }
         Kind::StatefulSet | Kind::DaemonSet => {
             check_ownership(recent, after, report);
             let is_opened = after.is_stateful() && !after.is_held() && after.partition() != now.partition();
             if !is_opened || after.rollout().is_none() {
-                return;
+                return None;
             }
             let is_reached =
                 |pod: &&Stored| Some(ordinal(pod)) >= after.partition() && image(&pod.json) != after.template();
             let reached: Vec<_> = after.pods().filter(is_reached).filter(|_| after.partition().is_some()).collect();
             report.require(Case::PartitionMoved, reached.len() <= 1, || "the partition lets several pods roll".into());
             reached.into_iter().for_each(|pod| check_budget(recent, pod, report));
-            if after.template() == now.template() {
-                check_exposure(recent, report);
-            }
+            (after.template() == now.template()).then(|| check_exposure(recent, report))?
         }
-        _ => {}
+        _ => None,
     }
 }
 
 /// A pod is about to get the template.
-fn check_exposure(recent: &Recent, report: &mut Report) {
+fn check_exposure(recent: &Recent, report: &mut Report) -> Option<Move> {
     if recent.now.template() == recent.now.stable() {
-        return report.note(Case::TakenBack);
+        report.note(Case::TakenBack);
+        return None;
     }
-    let most = recent.replicas().max().unwrap_or(0);
     let is_allowed = recent.all().map(State::template).any(|version| {
-        let just_now = recent.past.iter().filter(|(until, _)| *until + READ_TIME >= report.steady).map(|(_, it)| it);
-        let pods =
-            just_now.chain([&recent.now]).map(|it| it.count(|pod| image(&pod.json) == version)).min().unwrap_or(0);
-        recent.any(|it| it.stable() == version || it.target() == version && pods < it.share(most))
+        let pods = recent.just_now(report).map(|it| it.count(|pod| image(&pod.json) == version)).min().unwrap_or(0);
+        recent.any(|it| it.stable() == version || it.target() == version && pods < it.share(recent.most_replicas()))
     });
     report.require(Case::InPlaceExposure, is_allowed, || format!("{} gets more than its share", recent.now.template()));
+    (recent.now.template() == recent.now.target()).then_some(Move::Pod)
 }
 
 fn check_budget(recent: &Recent, pod: &Stored, report: &mut Report) {
-    let mut just_now = recent.past.iter().filter(|(until, _)| *until + READ_TIME >= report.steady);
-    if !is_serving(pod) || just_now.any(|(_, state)| state.pods().any(|it| it.uid == pod.uid && !is_serving(it))) {
+    let is_down = |state: &State| state.pods().any(|it| it.uid == pod.uid && !is_serving(it));
+    if !is_serving(pod) || recent.just_now(report).any(is_down) {
         return report.note(Case::BrokenPodReplaced);
     }
     let (serving, least) = (

@@ -16,6 +16,10 @@ pub struct State {
     /// By hash.
     images: BTreeMap<String, String>,
     nodes: i64,
+    /// Policies and approvals.
+    rules: BTreeMap<Key, Rc<Stored>>,
+    /// How far the wall clock is ahead of the steady one, in milliseconds.
+    pub skew: i64,
 }
 
 pub fn image(pods: &Value) -> &str {
@@ -46,8 +50,13 @@ impl State {
                 self.images.insert(hash.into(), image(&change.object.json["data"]["spec"]["template"]).into());
             }
             Kind::Node => self.nodes += if change.is_deletion { -1 } else { 1 },
+            Kind::ReleasePolicy | Kind::ClusterReleasePolicy | Kind::Approval => match after {
+                Some(rule) => _ = self.rules.insert(key.clone(), rule),
+                None => _ = self.rules.remove(key),
+            },
             _ => return false,
         }
+        self.skew = change.at.millis() - change.steady.millis();
         true
     }
 
@@ -57,6 +66,16 @@ impl State {
 
     pub fn status(&self) -> Option<&RolloutStatus> {
         self.rollout().map(|it| &it.status).filter(|status| !status.stable_rs.is_empty())
+    }
+
+    pub fn policies(&self) -> impl Iterator<Item = &Value> {
+        self.rules.values().filter(|it| it.key.kind != Kind::Approval).map(|it| &it.json["spec"])
+    }
+
+    /// Those of the target.
+    pub fn approvals(&self) -> impl Iterator<Item = &Value> {
+        let all = self.rules.values().filter(|it| it.key.kind == Kind::Approval).map(|it| &it.json["spec"]);
+        all.filter(|spec| self.status().is_some_and(|status| spec["podTemplateHash"] == status.current_pod_hash))
     }
 
     pub fn json(&self) -> &Value {
@@ -117,11 +136,18 @@ impl State {
 
     /// The most pods that the status lets the target have.
     pub fn share(&self, replicas: i64) -> i64 {
-        let Some((rollout, status)) = self.rollout().zip(self.status()).filter(|_| !self.is_aborted()) else {
-            return 0;
-        };
-        let steps = rollout.spec.strategy.canary.as_ref().map_or(&[][..], |canary| &canary.steps);
-        let so_far = steps.get(..=status.current_step_index.unwrap_or(0) as usize).filter(|_| !status.promote_full);
+        let Some(status) = self.status().filter(|_| !self.is_aborted()) else { return 0 };
+        if status.promote_full { replicas } else { self.share_after(self.index() + 1, replicas) }
+    }
+
+    pub fn index(&self) -> usize {
+        self.status().and_then(|status| status.current_step_index?.try_into().ok()).unwrap_or(0)
+    }
+
+    /// The most pods that so many steps let the target have.
+    pub fn share_after(&self, count: usize, replicas: i64) -> i64 {
+        let canary = self.rollout().and_then(|rollout| rollout.spec.strategy.canary.as_ref());
+        let so_far = canary.map_or(&[][..], |canary| &canary.steps).get(..count);
         // A rule can hold it at an earlier step, with a higher weight.
         let weight = so_far.map_or(100, |steps| steps.iter().filter_map(|step| step.set_weight).max().unwrap_or(0));
         (replicas * i64::from(weight) + 99) / 100

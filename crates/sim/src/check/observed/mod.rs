@@ -33,6 +33,7 @@ use self::past::Past;
 pub use self::plugin_steps::{has_failed_plugin, next_plugin_run, plugin_phase};
 use self::pods::Pod;
 pub use self::reading::{Reading, Role, ceil_share, floor_share};
+pub use self::rules::is_closed;
 pub use self::set::Set;
 pub use self::traffic::{Route, Traffic};
 use self::validity::Validity;

@@ -27,7 +27,7 @@ pub struct Rules {
 }
 
 /// Reads `HH:MM` windows in UTC. One that names a time zone stands for a policy that cannot be understood.
-fn is_closed(spec: &Value, at: Time) -> bool {
+pub fn is_closed(spec: &Value, at: Time) -> bool {
     let time = |value: &Value| value.as_str().and_then(|text| text.parse::<Time>().ok());
     let mut freezes = spec["freezes"].as_array().into_iter().flatten();
     let is_frozen =
