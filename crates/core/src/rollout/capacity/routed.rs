@@ -54,12 +54,13 @@ pub fn sizes<'a>(observed: &Observed<'a>, progress: &Progress<'a>) -> Vec<(&'a V
     sizes
 }
 
-/// The weight that stable need not be ready to take back: all, unless the target has lost over half of what it needs.
+/// The weight that stable need not be ready to take: what the target is seen to have, unless it has lost over half of the
+/// pods for that. A router that cannot be read shows no share for either, and stable must not take that for its own.
 fn carried(observed: &Observed<'_>, progress: &Progress<'_>) -> i32 {
     let Some(target) = observed.target else { return 0 };
     let (pods, share) = (observed.possibly_available(target), observed.traffic.share(target));
     let has_collapsed = pods.saturating_mul(2) < pods_to_keep(observed, progress, share);
-    if has_collapsed { Scale::of(observed).weight_for(pods) } else { observed.strategy.max_weight() }
+    if has_collapsed { Scale::of(observed).weight_for(pods) } else { share }
 }
 
 /// The size up to which an explicit `maxSurge` lets the target grow now. It never shrinks it.

@@ -154,3 +154,20 @@ fn a_router_plugin_is_given_no_weight_in_the_round_in_which_the_deadline_aborts(
     assert!(world.wait(10).status().abort);
     world.assert_guarantees();
 }
+
+#[test]
+fn a_dynamic_stable_version_keeps_its_pods_while_its_router_cannot_be_read() {
+    let mut world = World::healthy(nginx_canary(json!({"dynamicStableScale": true})));
+    let ingress = world.key(Kind::Ingress, "edge");
+    world.set_pods(Some(2), PodFate::Broken).deploy(2).wait(2).delete(&ingress);
+    assert_eq!(world.wait(30).size_of(1), 4);
+    world.assert_guarantees();
+}
+
+#[test]
+fn a_dynamic_stable_version_keeps_its_pods_before_its_router_has_ever_selected_it() {
+    let routing = json!({"dynamicStableScale": true, "trafficRouting": {"plugins": {"model/router": {}}}});
+    let mut world = World::with_spec(canary(routing));
+    world.run_until(|it| it.stable_version() == Some(1)).deploy(2);
+    world.run_until(|it| healthy(it) && it.stable_version() == Some(2)).assert_guarantees();
+}
