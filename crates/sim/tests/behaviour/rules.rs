@@ -201,3 +201,25 @@ fn a_target_keeps_its_approvals_while_it_is_deleted_and_once_it_is_back() {
     assert!(!reasons(&world, events).contains(&Reason::Unapproved.rule_event().unwrap()));
     world.assert_guarantees();
 }
+
+#[test]
+fn under_a_freeze_a_canary_gains_nothing_by_a_step_back_or_by_steps_that_it_has_skipped() {
+    let steps = json!({"steps": [{"setWeight": 75}, {"pause": {}}, {"setWeight": 25}, {"pause": {}}]});
+    let mut world = World::healthy(canary(steps));
+    world
+        .deploy(2)
+        .run_until(paused)
+        .promote()
+        .run_until(|it| it.status().current_step_index == Some(3))
+        .wait(5)
+        .rule(Freeze(0, None));
+    assert_eq!(world.act(&Action::SetStep(1)).wait(30).size_of(2), 1);
+    assert_eq!(world.rule(Unfreeze).run_until(|it| it.size_of(2) == 3).status().current_step_index, Some(1));
+    world.assert_guarantees();
+
+    let mut world = World::healthy(canary(json!({"steps": [{"setWeight": 25}, {"pause": {}}, {"setWeight": 100}]})));
+    world.deploy(2).run_until(paused).promote_full().run_until(|it| it.status().current_step_index == Some(3));
+    let size = Freeze(0, None).perform(&mut world).run_for(Duration::from_millis(50)).size_of(2);
+    assert!(size < 4 && world.wait(60).size_of(2) == size);
+    world.assert_guarantees();
+}

@@ -61,7 +61,12 @@ pub fn size_after(observed: &Observed<'_>, steps: Option<&[CanaryStep]>) -> i32 
 /// A hold stops a move where it is, while scaling goes on.
 fn size_under_hold(progress: &Progress<'_>, present: i32, size_after: impl Fn(Option<&[CanaryStep]>) -> i32) -> i32 {
     let size = size_after(progress.steps_so_far());
-    let settled = if progress.is_held() { size_after(Some(progress.steps_done())) } else { size };
+    let settled = match progress.is_held() {
+        // The steps that it has skipped have earned it nothing.
+        true if progress.fast_track.is_some() && progress.holds.contains(&Hold::Rule) => 0,
+        true => size_after(Some(progress.steps_done())),
+        false => size,
+    };
     present.clamp(size.min(settled), size.max(settled))
 }
 

@@ -13,7 +13,7 @@ pub struct Memory {
     /// It waits at zero replicas. That deadline starts over when it wakes.
     pub is_asleep: bool,
     pub shortage: Option<Shortage>,
-    /// The step at which a rule holds it, while the index says more.
+    /// The step at which a rule holds it, while the index says another.
     pub held_at: Option<i32>,
     /// When the check failed that it is held for.
     pub failed_at: Option<Time>,

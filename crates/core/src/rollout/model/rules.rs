@@ -8,7 +8,7 @@ use tidegate_api::waiting::Waiting;
 #[derive(Clone, Default)]
 pub struct Rules {
     pub waits: Vec<Waiting>,
-    /// The step at which it is held, if a user has set the index beyond that.
+    /// The step at which it is held, if a user has set another index.
     pub held_at: Option<i32>,
     /// The Approvals that count.
     pub approvals: Vec<Key>,

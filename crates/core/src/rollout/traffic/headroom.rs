@@ -48,7 +48,8 @@ pub fn reach(observed: &Observed<'_>, progress: &Progress<'_>) -> i32 {
     match progress.is_held() {
         false => by_pods,
         true if is_returning && only_waits => {
-            let earned = weight_after(Some(progress.steps_done()), total).min(asked_for(observed));
+            let had = progress.shortage.map_or(0, |shortage| shortage.weight);
+            let earned = weight_after(Some(progress.steps_done()), total).min(asked_for(observed)).min(had);
             let has_pods = pods >= capacity::pods_to_keep(observed, progress, earned);
             if has_pods { earned } else { Scale::of(observed).weight_for(pods).min(earned) }
         }

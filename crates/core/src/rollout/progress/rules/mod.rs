@@ -19,7 +19,7 @@ use crate::delivery::groups;
 use crate::patch::Patch;
 use crate::plan::Plan;
 use crate::rollout::capacity;
-use crate::rollout::model::{FastTrack, Gate, Hold, Memory, Observed, Progress, Rules, Strategy};
+use crate::rollout::model::{FastTrack, Gate, Hold, Memory, Observed, Progress, Rules, Strategy, weight_after};
 
 /// Under a policy it matters who made a change. The admission policy notes that where it finds this annotation.
 pub fn ask_for_names(plan: &mut Plan<'_>, observed: &Observed<'_>) {
@@ -90,15 +90,15 @@ impl<'a> InForce<'a> {
         let mut index = stored;
         if !self.rules.waits.is_empty() {
             let memory = Memory::of(observed.status);
-            index = memory
-                .held_at
-                .or(memory.step)
-                .and_then(|step| usize::try_from(step).ok())
-                .map_or(index, |it| it.min(index));
+            let (steps, total) = (observed.strategy.steps(), observed.strategy.max_weight());
+            let earned = |step: usize| weight_after(steps.get(..step), total);
+            let held = memory.held_at.or(memory.step).and_then(|step| usize::try_from(step).ok());
+            // A user can go back, unless an earlier step has more weight.
+            index = held.filter(|held| *held < stored || earned(*held) < earned(stored)).unwrap_or(stored);
             holds.push(Hold::Rule);
         }
         index = self.missing.as_ref().map_or(index, |missing| missing.barrier.min(index));
-        self.rules.held_at = i32::try_from(index).ok().filter(|_| index < stored);
+        self.rules.held_at = i32::try_from(index).ok().filter(|_| index != stored);
         index
     }
 
