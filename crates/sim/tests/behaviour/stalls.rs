@@ -6,10 +6,10 @@ use tidegate_api::rollout::RolloutPhase;
 use tidegate_api::waiting::Waiting;
 use tidegate_model::cluster::{PodFate, Webhook};
 use tidegate_model::world::World;
-use tidegate_sim::scenario::{Action, Verdict};
+use tidegate_sim::scenario::{Action, Verdict, Which};
 use tidegate_sim::story::*;
 
-use crate::reading::with;
+use crate::reading::{half_then_pause, with};
 
 fn gated() -> Value {
     let steps = json!([{"setWeight": 50}, {"analysis": job_gate()}]);
@@ -78,4 +78,13 @@ fn a_pod_that_cannot_start_is_named_within_seconds_and_no_longer_once_it_can() {
         assert!(Waiting::of(&world.wait(2).status()).is_none_or(|(waiting, _)| !waiting.is_failing));
         world.assert_guarantees();
     }
+}
+
+#[test]
+fn a_stable_replica_set_that_cannot_be_made_again_runs_no_deadline_during_a_pause() {
+    let mut world = World::healthy(with(canary(half_then_pause()), json!({"progressDeadlineSeconds": 10})));
+    world.deploy(2).run_until(paused).act(&Action::AddWebhook(Webhook::Refuses(Kind::ReplicaSet)));
+    world.act(&Action::Delete(Kind::ReplicaSet, Which::Stable)).wait(60);
+    assert!(paused(&world) && world.status().message.contains("cannot create ReplicaSet"));
+    world.assert_guarantees();
 }

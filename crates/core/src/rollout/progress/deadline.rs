@@ -33,7 +33,7 @@ pub fn judge(plan: &mut Plan<'_>, observed: &Observed<'_>, next: &mut NextStatus
     let (spec, before) = (&observed.rollout.spec, observed.status.condition(PROGRESSING));
     let available = observed.target.map_or(0, Version::possibly_available);
     let most_before = most_available_before(observed.status, observed.target);
-    let is_running = is_running(next) || next.refusal.is_some() && !spec.paused;
+    let is_running = is_running(next) || is_refusal_timed(observed, next);
     let has_progressed = has_moved(observed, next) || is_running && most_before.is_none_or(|most| available > most);
     if !is_running {
         return Deadline { has_progressed, clock: None };
@@ -72,6 +72,13 @@ fn is_running(next: &NextStatus) -> bool {
         }
     }
     is_awaiting && next.status.pause_conditions.is_empty()
+}
+
+/// A pause of the present attempt does not excuse the next one from starting.
+fn is_refusal_timed(observed: &Observed<'_>, next: &NextStatus) -> bool {
+    let Some((name, _)) = next.refusal.as_ref().filter(|_| !observed.rollout.spec.paused) else { return false };
+    let is_of = |hash: &String| name.rsplit('-').next() == Some(hash);
+    next.status.pause_conditions.is_empty() || !is_of(&next.status.stable_rs) && !is_of(&next.status.current_pod_hash)
 }
 
 /// `None` if the deadline was not running.
