@@ -205,7 +205,7 @@ fn reconcile(
     };
     gates::history::prune(plan, observed);
     rules::ask_for_names(plan, observed);
-    plan.act_all(routers::remove_abandoned(observed.view, observed.rollout));
+    routers::remove_abandoned(plan, observed.rollout)?;
     plan.barrier()?;
 
     advance::decide(plan, observed, &progress, &state, next)

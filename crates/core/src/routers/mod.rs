@@ -3,6 +3,7 @@
 //! A router reads its objects as `Document`s, reports on them through a `Surveyor`, and edits copies of their JSON.
 //! `claims` records on a user's object what an update has added to it.
 
+mod abandoned;
 mod alb;
 mod ambassador;
 mod apisix;
@@ -30,18 +31,15 @@ mod surveyor;
 mod tests;
 mod traefik;
 
-use tidegate_api::kind::Kind;
 use tidegate_api::rollout::Rollout;
-use tidegate_api::summary::RawObject;
 
+pub use self::abandoned::remove_abandoned;
 pub use self::alb::verify_targets;
 pub use self::claims::ANNOTATION as IN_PROGRESS_ANNOTATION;
 pub use self::interface::*;
 pub use self::managed_routes::{Cookie, Route, routes_after};
 pub use self::release::{managers, names, release};
 use self::subject::Subject;
-use crate::action::Action;
-use crate::patch;
 use crate::view::View;
 
 /// The routers that a Rollout configures.
@@ -65,30 +63,4 @@ pub fn of<'a>(view: View<'a>, rollout: &'a Rollout) -> Vec<Box<dyn Router + 'a>>
         openshift::Config::of(subject).map(|config| boxed(openshift::OpenShift::read(view, subject, &config))),
     ];
     routers.into_iter().flatten().chain(plugin::all(view, subject).map(boxed)).collect()
-}
-
-/// Removes routing objects that a Rollout created and no longer asks for.
-pub fn remove_abandoned(view: View<'_>, rollout: &Rollout) -> Vec<Action> {
-    type Wants = fn(Subject<'_>, &str) -> bool;
-    let kinds: [(Kind, Wants); 4] = [
-        (Kind::Ingress, nginx::wants),
-        (Kind::TrafficSplit, smi::wants),
-        (Kind::Mapping, ambassador::wants),
-        // While the router is there, it removes header routes itself.
-        (Kind::ApisixRoute, |subject, _| subject.routing.apisix.is_some()),
-    ];
-    let subject = Subject::of(rollout);
-    let mut actions = Vec::new();
-    // What a plugin creates for a Rollout looks just the same.
-    if subject.is_some_and(plugin::is_used) {
-        return actions;
-    }
-    for (kind, wants) in kinds {
-        // Otherwise every Rollout would start a watch on every router's kind.
-        let owned =
-            view.cached_controlled_by::<RawObject>(kind, &rollout.metadata).into_iter().map(|object| &object.metadata);
-        let abandoned = owned.filter(|metadata| !subject.is_some_and(|subject| wants(subject, &metadata.name)));
-        actions.extend(abandoned.filter_map(|metadata| patch::delete(kind, metadata)));
-    }
-    actions
 }

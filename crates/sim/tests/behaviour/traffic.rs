@@ -185,3 +185,13 @@ fn a_sticky_cookie_lapses_with_its_update() {
     assert_eq!(cookies(world.promote().run_until(healthy)), [false, false]);
     world.assert_guarantees();
 }
+
+#[test]
+fn a_canary_ingress_goes_with_a_router_that_was_removed_while_no_controller_ran() {
+    let mut world = World::healthy(nginx_canary(half_then_pause()));
+    world.deploy(2).run_until(paused).crash(std::time::Duration::from_secs(20));
+    world.patch_spec(json!({"strategy": {"canary": {"trafficRouting": null}}})).wait(60);
+    assert_eq!(crate::reading::names(&world, Kind::Ingress), ["edge"]);
+    assert_eq!(world.writes_without_effect(), 0);
+    world.assert_guarantees();
+}

@@ -5,6 +5,7 @@ use tidegate_api::kind::Kind;
 use tidegate_api::names::HASH_LABEL;
 
 use super::{Story, objects, testers, weights};
+use crate::plan::{Decision, Plan};
 use crate::routers::{self, End, Route, Side, Weights};
 use crate::testing::key;
 
@@ -69,8 +70,13 @@ fn what_a_router_created_goes_when_the_router_does() {
         let mut story = Story::new(setup);
         story.weigh(20);
         story.route(&[Route::Header(&testers())]);
-        let abandoned =
-            |story: &Story| routers::remove_abandoned(story.cluster.view(), story.cluster.typed(&story.rollout));
+        let abandoned = |story: &Story| {
+            let rollout = story.cluster.typed(&story.rollout);
+            match Plan::decide(story.cluster.view(), |plan| routers::remove_abandoned(plan, rollout)) {
+                Decision::Act(actions) => actions,
+                Decision::Finish(_) => Vec::new(),
+            }
+        };
         assert_eq!(abandoned(&story), []);
         story.edit_strategy(json!({"trafficRouting": null}));
         assert_eq!(abandoned(&story).len(), 1);
