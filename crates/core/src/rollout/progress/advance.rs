@@ -27,7 +27,13 @@ pub fn decide<'a>(
     gates::plugin::wind_down(plan, observed, progress, next);
     match (progress.stage, progress.fast_track) {
         (Stage::Aborted, _) => record_abort(observed, progress, next),
-        (Stage::Promoted, _) => rest(observed, next),
+        (Stage::Promoted, _) => {
+            rest(observed, next);
+            // A webhook can undo the write that ends one.
+            for key in gates::unwanted(observed, progress).map(|run| run.metadata.key(run.kind)) {
+                next.wait(Waiting::new(Reason::Analysis, format!("{key} has yet to be ended")).on(key));
+            }
+        }
         (_, Some(first @ FastTrack::FirstDeploy)) if may_advance(observed, progress) => {
             promote(observed, first.reason(), next)
         }
