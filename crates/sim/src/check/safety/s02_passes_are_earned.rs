@@ -2,6 +2,7 @@
 //!
 //! That a cancelled gate satisfies nothing is part of `Observed::has_passed`, which S1 and S4 ask.
 
+use tidegate_api::IntOrString;
 use tidegate_api::analysis::{AnalysisPhase, AnalysisRun};
 use tidegate_api::kind::Kind;
 use tidegate_api::rollout::{PauseReason, RolloutStatus};
@@ -39,7 +40,13 @@ pub fn check(write: &Write<'_>, report: &mut Report) {
 /// Then the canary Service goes back to stable, and a run that calls it would test that.
 fn may_lose_its_pods(observed: &Observed, reading: &Reading) -> bool {
     let has_none = observed.set(&reading.target).is_none_or(|set| observed.known_capacity(set) == 0);
-    has_none || reading.fixed_scale_at(reading.index()).unwrap_or(reading.weight_at(reading.index())) == 0
+    // A pod cannot be split, so a single one that may not be joined stays on stable below half the weight.
+    let has_no_surge = reading.canary().is_some_and(|canary| canary.max_surge == Some(IntOrString::Int(0)));
+    let is_rounded_away =
+        reading.is_basic() && reading.replicas() == 1 && has_no_surge && reading.weight_at(reading.index()) < 50;
+    has_none
+        || is_rounded_away
+        || reading.fixed_scale_at(reading.index()).unwrap_or(reading.weight_at(reading.index())) == 0
 }
 
 fn is_over(observed: &Observed, reading: &Reading, gate: &Gate) -> bool {
@@ -66,7 +73,7 @@ fn is_earned(observed: &Observed, run: &AnalysisRun) -> bool {
         if metric.provider.comparison().is_some() {
             return result.successful > 0 && result.failed == 0;
         }
-        let limit = |limit: &Option<tidegate_api::IntOrString>| limit.as_ref().and_then(|it| it.as_int());
+        let limit = |limit: &Option<IntOrString>| limit.as_ref().and_then(|it| it.as_int());
         let passes = result.measurements.iter().filter(|it| it.phase == AnalysisPhase::Successful);
         let mut jobs = passes.filter_map(|it| observed.typed::<Job>(Kind::Job, it.metadata.get("job-name")?));
         result.successful > 0 && result.failed <= limit(&metric.failure_limit).unwrap_or(0)
