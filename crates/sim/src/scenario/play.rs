@@ -109,6 +109,8 @@ fn recover(world: &mut World) -> bool {
     world.act(&Action::DisruptionBudget(None)).cluster.retry_broken_pods();
     let jobs: Vec<_> = world.api().all(Kind::Job).map(|job| job.key.clone()).collect();
     jobs.iter().for_each(|job| world.cluster.finish_job(job, true));
+    // Until somebody leads, a status can say that an update has ended which has not begun.
+    run(world, AFTERMATH, |world| !world.cached_by_leaders(Kind::Rollout).is_empty());
     for _ in 0..MOST_NUDGES {
         run(world, Duration::from_secs(4), |_| false);
         let under_way: Vec<_> =
