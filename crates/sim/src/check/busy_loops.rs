@@ -9,9 +9,9 @@ use super::{Guarantee, Report};
 const MOST_IN_A_ROW: usize = 30;
 
 pub fn check(world: &World, report: &mut Report) {
-    let mut runs = world.history().chunk_by(|one, next| one.author == next.author && one.key() == next.key());
-    let found = runs.find_map(|run| {
-        let (first, last) = (run.first()?, run.get(MOST_IN_A_ROW)?);
+    let runs = world.history().chunk_by(|one, next| one.author == next.author && one.key() == next.key());
+    let found = runs.flat_map(|run| run.windows(MOST_IN_A_ROW + 1)).find_map(|writes| {
+        let (first, last) = (writes.first()?, writes.last()?);
         (last.author == Author::Controller && last.steady < first.steady.plus_seconds(1)).then_some(last)
     });
     if let Some(change) = found {

@@ -9,6 +9,7 @@ use tidegate_model::world::{ReplicaRole, World};
 use tidegate_sim::check::Guarantee::{self, *};
 use tidegate_sim::check::judge;
 use tidegate_sim::scenario::config::ConfigAction;
+use tidegate_sim::scenario::rules::RuleAction;
 use tidegate_sim::scenario::{Action, Verdict};
 use tidegate_sim::story::*;
 
@@ -30,11 +31,11 @@ fn at_a_gate() -> World {
     updating(canary(json!({"steps": [{"setWeight": 50}, {"analysis": job_gate()}]})), gate_running)
 }
 
-fn forge(world: &mut World, kind: Kind, name: &str, verb: Verb) {
+pub fn forge(world: &mut World, kind: Kind, name: &str, verb: Verb) {
     world.send_as(ReplicaRole::Leader, Request { key: world.key(kind, name), verb });
 }
 
-fn forge_status(world: &mut World, status: Value) {
+pub fn forge_status(world: &mut World, status: Value) {
     forge(world, Kind::Rollout, "web", Verb::PatchStatus(json!({"status": status})));
 }
 
@@ -63,7 +64,7 @@ fn start_again(world: &mut World, mut run: Value) {
 }
 
 /// Time passes for the cluster alone, and no fault is on record to excuse the controller.
-fn idle(world: &mut World) -> &World {
+pub fn idle(world: &mut World) -> &World {
     world.cluster.advance_to(world.api().steady().plus_seconds(60));
     world
 }
@@ -76,7 +77,7 @@ fn claim_invalid_spec(world: &mut World) {
 }
 
 #[track_caller]
-fn assert_rejected(world: &World, guarantee: Guarantee, words: &str) {
+pub fn assert_rejected(world: &World, guarantee: Guarantee, words: &str) {
     let violations = judge(world).violations;
     assert!(violations.iter().any(|it| it.guarantee == guarantee && it.what.contains(words)), "{violations:#?}");
 }
@@ -326,4 +327,27 @@ fn s16_rejects_the_loss_of_a_copy_and_its_return_with_other_content() {
     assert_rejected(&world, S16, "while a version reads it");
     forge(&mut world, Kind::ConfigMap, &copy.key.name, Verb::Create(other));
     assert_rejected(&world, S16, "came back with other content");
+}
+
+#[test]
+fn s20_rejects_a_release_that_tells_of_a_promotion_that_did_not_happen() {
+    let mut world = at_a_pause();
+    let open = world.api().all(Kind::Release).find(|it| it.json["status"]["outcome"].is_null()).unwrap().key.clone();
+    forge(&mut world, Kind::Release, &open.name, Verb::MergePatch(json!({"status": {"outcome": "Promoted"}})));
+    assert_rejected(&world, S20, "tells what did not happen");
+}
+
+#[test]
+fn l6_rejects_a_held_failure_that_outlasts_its_timeout() {
+    let mut world = World::healthy(canary(json!({"steps": [{"setWeight": 50}, {"analysis": job_gate()}]})));
+    world.act(&Action::Rule(RuleAction::Policy("hold", json!({"onFailure": "Hold", "holdTimeout": "20s"}))));
+    world.set_verdict(Verdict::Fail).wait(5).deploy(2).run_until(paused).wait(5).assert_guarantees();
+    assert_rejected(idle(&mut world), L6, "nobody has decided");
+}
+
+#[test]
+fn a_loop_of_writes_is_rejected() {
+    let mut world = at_a_pause();
+    (0..40).for_each(|count| forge_status(&mut world, json!({"message": count.to_string()})));
+    assert_rejected(&world, L4, "is written again and again");
 }

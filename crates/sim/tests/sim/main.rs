@@ -1,4 +1,5 @@
 mod bad_histories;
+mod bad_histories_in_place;
 mod load;
 mod model;
 mod outages;

@@ -44,8 +44,7 @@ impl Earned {
 
     /// Beyond doubt, as all that follows.
     fn is_ruled(&self, recent: &Recent) -> bool {
-        let is_same = |it: &State| it.status().is_some() && it.target() == self.target && it.skew == recent.now.skew;
-        !self.promoted.contains(&self.target) && recent.all().all(is_same)
+        !self.promoted.contains(&self.target) && recent.all().all(|it| it.skew == recent.now.skew)
     }
 
     fn is_frozen(&self, recent: &Recent, at: Time) -> bool {
