@@ -335,3 +335,15 @@ fn a_member_of_a_group_waits_for_the_others_and_goes_back_with_them() {
         assert_eq!((versions(&world).as_str(), world.status().abort), ("1111", true));
     }
 }
+
+#[test]
+fn the_partition_stays_up_if_a_pod_is_lost_between_the_look_at_the_pods_and_the_move() {
+    for millis in 0..16 {
+        let mut world = running(Kind::StatefulSet, 3, json!([]));
+        world.act(&Action::Reaction(5)).deploy(2);
+        world.run_until(|it| versions(it) == "122" && workload(it)["status"]["readyReplicas"] == 3);
+        let highest = world.key(Kind::Pod, "queue-2");
+        world.run_for(std::time::Duration::from_millis(millis)).delete(&highest).wait(1);
+        world.run_until(healthy).assert_guarantees();
+    }
+}

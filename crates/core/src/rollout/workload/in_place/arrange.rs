@@ -23,6 +23,10 @@ pub enum Template {
 pub fn set_strategy(patch: &mut Patch<'_>, it: &InPlace<'_>, strategy: UpdateStrategy) {
     patch.test("/metadata/generation", it.workload.metadata.generation);
     if it.rolling.strategy != strategy {
+        // A pod that has been lost since the pods were read shows in the workload's status.
+        if strategy != UpdateStrategy::held(it.kind) {
+            patch.test_unchanged();
+        }
         patch.add("/spec/updateStrategy", strategy.to_value());
     }
 }

@@ -38,7 +38,11 @@ pub fn replace(
 
     // Under `OrderedReady` no pod comes back while a lower one is down.
     let is_in_turn = |placed: &&&Placed<'_>| placed.is_available || placed.index == first_down;
-    let mut pod = goal.pods.first().filter(is_in_turn).copied().filter(|it| !evictions::is_refused(plan.view, it));
+    // The pods are read once in a pass, and the status may since have shown the loss of one.
+    let ready = places.values().filter(|placed| placed.pod.ready_since.is_some()).count();
+    let is_current = usize::try_from(it.rolling.ready).is_ok_and(|reported| reported >= ready);
+    let next = goal.pods.first().filter(is_in_turn).copied();
+    let mut pod = next.filter(|it| is_current && !evictions::is_refused(plan.view, it));
     if let Some(placed) = pod.filter(|placed| it.rolling.strategy != opening(placed.index))
         && !evictions::would_be_allowed(plan, placed)?
     {
