@@ -30,10 +30,9 @@ fn patch(world: &mut World, kind: Kind, spec: Value) {
 }
 
 fn delete_a_stable_pod(world: &mut World) {
-    let mut pods = world.api().all(Kind::Pod).filter(|pod| pod.json["spec"]["containers"][0]["image"] == "v1");
-    let pod = pods.next().unwrap().clone();
-    drop(pods);
-    forge(world, Kind::Pod, &pod.key.name, Verb::Delete { uid: pod.uid.clone() });
+    let pod = world.api().all(Kind::Pod).find(|pod| pod.json["spec"]["containers"][0]["image"] == "v1");
+    let (name, uid) = pod.map(|pod| (pod.key.name.clone(), pod.uid.clone())).unwrap_or_default();
+    forge(world, Kind::Pod, &name, Verb::Delete { uid });
 }
 
 #[test]

@@ -5,6 +5,7 @@ use tidegate_api::kind::Kind;
 use tidegate_api::rollout::RolloutPhase;
 use tidegate_model::cluster::PodFate;
 use tidegate_model::world::{PLUGIN_ROUTE, PluginFault, World};
+use tidegate_sim::scenario::Action;
 use tidegate_sim::story::*;
 
 fn routed(steps: Value) -> Value {
@@ -79,4 +80,14 @@ fn after_a_lost_status_the_weight_goes_back_only_when_stable_has_its_pods() {
     assert_eq!((weight(world.wait(9)), world.size_of(2)), (100, 4));
     assert_eq!((weight(world.wait(20)), world.size_of(1)), (0, 4));
     world.assert_guarantees();
+}
+
+#[test]
+fn weight_that_returns_as_its_step_ends_does_not_reach_a_router_plugin() {
+    for seconds in 10..14 {
+        let steps = json!([{"setWeight": 75}, {"pause": {"duration": seconds}}, {"setWeight": 0}, {"pause": {}}]);
+        let routing = json!({"steps": steps, "trafficRouting": {"plugins": {"model/router": {}}}});
+        let mut world = World::healthy(canary(routing));
+        world.deploy(2).run_until(paused).act(&Action::UpsetTarget(3, 2)).wait(30).assert_guarantees();
+    }
 }

@@ -51,6 +51,10 @@ pub fn decide<'a>(
             }
         }
     }
+    if next.status.current_step_index > observed.status.current_step_index {
+        // They would reach their plugins once the step has ended, with that step's weight.
+        plan.start_no_calls();
+    }
     if progress.holds.contains(&Hold::NoReplicas) {
         let revision = observed.rollout.revision();
         let text =
