@@ -89,6 +89,10 @@ fn needs_draining(observed: &Observed<'_>, version: &Version<'_>) -> bool {
 }
 
 fn least_delay(observed: &Observed<'_>, version: &Version<'_>) -> Option<Time> {
-    let spare = (i64::from(observed.strategy.scale_down_delay()) - LEAST_SECONDS).max(0);
+    // An abort may have begun it, with a shorter delay of its own.
+    let of_abort = observed.strategy.canary().and_then(|canary| canary.abort_scale_down_delay_seconds);
+    let of_abort = of_abort.filter(|_| version.record.ended(Ending::Aborted).is_some());
+    let delay = of_abort.into_iter().fold(observed.strategy.scale_down_delay(), i32::min);
+    let spare = (i64::from(delay) - LEAST_SECONDS).max(0);
     Some(version.record.scale_down_at?.plus_seconds(-spare))
 }

@@ -171,3 +171,14 @@ fn a_dynamic_stable_version_keeps_its_pods_before_its_router_has_ever_selected_i
     world.run_until(|it| it.stable_version() == Some(1)).deploy(2);
     world.run_until(|it| healthy(it) && it.stable_version() == Some(2)).assert_guarantees();
 }
+
+#[test]
+fn an_aborted_version_drains_though_the_revision_limit_cuts_its_short_delay() {
+    let steps = json!([{"setWeight": 50}, {"pause": {}}]);
+    let delays = json!({"steps": steps, "abortScaleDownDelaySeconds": 8, "scaleDownDelayRevisionLimit": 0});
+    let mut world = World::healthy(nginx_canary(delays));
+    world.deploy(2).run_until(paused).abort().run_until(|it| it.status().aborted_at.is_some()).deploy(1);
+    assert!(world.wait(1).size_of(2) > 0);
+    assert_eq!(world.wait(5).size_of(2), 0);
+    world.assert_guarantees();
+}
