@@ -4,7 +4,7 @@
 
 use tidegate_api::kind::Kind;
 
-use crate::check::observed::{Observed, Reading, Route, ceil_share};
+use crate::check::observed::{Leg, Observed, Reading, Role, Route, ceil_share};
 use crate::check::write::{Resize, Write};
 use crate::check::{Case, Guarantee, Report};
 
@@ -20,7 +20,15 @@ pub fn check(write: &Write<'_>, report: &mut Report) {
         if observed.may_believe(|reading| rise.hash == reading.stable()) {
             continue;
         }
-        let is_allowed = |it: &Reading| rise.hash == it.target && rise.share <= most_weight(observed, it);
+        // The stable Service cannot leave an earlier first version for a stable one that has never had a pod.
+        let stranded = |it: &Reading| {
+            let service = it.primary(Role::Stable).filter(|name| observed.selected_by(name) == Some(rise.hash));
+            let is_stranded = |leg: &&Leg| Some(leg.name.as_str()) == service && observed.capacity_of(it.stable()) == 0;
+            let routes = observed.traffic.routes.iter().filter(|route| route.name == rise.route);
+            routes.flat_map(|route| &route.legs).filter(is_stranded).map(|leg| leg.weight).sum::<i32>()
+        };
+        let is_allowed =
+            |it: &Reading| rise.hash == it.target && rise.share - stranded(it) <= most_weight(observed, it);
         report.require(Case::RoutedExposure, observed.may_believe(is_allowed), || {
             format!("{} gave {} a share of {}, beyond its step", rise.route, rise.hash, rise.share)
         });
