@@ -43,6 +43,8 @@ pub fn sizes<'a>(observed: &Observed<'a>, progress: &Progress<'a>) -> Vec<(&'a V
             target.desired.max(for_share(target))
         } else if is_fixed(progress) {
             step
+        } else if let Some(share) = observed.traffic.joint_share(target).filter(|_| progress.stage == Stage::Updating) {
+            step.max(scale.size_for(share))
         } else {
             step.max(for_share(target).min(limit.max(scale.pods_to_carry(observed.traffic.share(target)))))
         };

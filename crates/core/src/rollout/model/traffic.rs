@@ -79,6 +79,13 @@ impl<'a> Traffic<'a> {
         (0..self.routers.len()).map(of_router).max().unwrap_or(0).min(self.max_weight)
     }
 
+    /// The share of a version that the stable Service has yet to leave, once the canary Service selects it too.
+    pub fn joint_share(&self, version: &Version<'_>) -> Option<i32> {
+        let canary = self.group(Role::Canary).filter(|group| !group.selects(version))?;
+        let share = Some(self.share(version)).filter(|share| *share > 0)?;
+        Some(share.saturating_add(self.weight_through(canary)).min(self.max_weight))
+    }
+
     /// Whether a Service or subset may still lead to a version, so that it must keep its pods.
     pub fn keeps(&self, version: &Version<'_>, is_aborted: bool) -> bool {
         self.groups.iter().any(|group| match group.role {

@@ -182,3 +182,16 @@ fn an_aborted_version_drains_though_the_revision_limit_cuts_its_short_delay() {
     assert_eq!(world.wait(5).size_of(2), 0);
     world.assert_guarantees();
 }
+
+#[test]
+fn a_version_that_the_stable_service_never_left_gets_the_canarys_weight_only_with_the_pods_for_both() {
+    let routing = json!({"trafficRouting": {"nginx": null, "smi": {}}, "steps": [{"setWeight": 25}, {"pause": {}}]});
+    let mut spec = nginx_canary(routing);
+    spec["replicas"] = 0.into();
+    let mut world = World::with_spec(spec);
+    world.set_pods(Some(2), PodFate::Broken).wait(1).deploy(2).run_until(|it| it.stable_version() == Some(2));
+    world.scale(8).wait(5).deploy(3).run_until(paused);
+    world.deploy(1).run_until(|it| it.version_behind("canary") == Some(1));
+    assert_eq!((world.version_behind("stable"), world.size_of(1)), (Some(1), 8));
+    world.assert_guarantees();
+}
