@@ -45,7 +45,10 @@ pub fn owed(observed: &Observed, recorded: &Reading, wanted: &Reading, ledger: &
             ledger.owe(L2, format!("moving Service {name} back"));
         }
     }
-    if recorded.is_basic() && observed.is_ready(stable) {
+    // A follower cannot move without its primary (S11), and its version keeps a pod for it (S15).
+    let is_left_behind = recorded.primary(Role::Stable).is_some_and(|name| observed.service(name).is_none())
+        && recorded.group(Role::Stable).any(|name| observed.selected_by(name).is_some_and(is_to_leave));
+    if recorded.is_basic() && observed.is_ready(stable) && !is_left_behind {
         if is_aborted && recorded.spec().paused {
             ledger.note(Case::RetreatWhilePaused);
         }
