@@ -35,7 +35,7 @@ use self::pods::Pod;
 pub use self::reading::{Reading, Role, ceil_share, floor_share};
 pub use self::rules::is_closed;
 pub use self::set::Set;
-pub use self::traffic::{Leg, Route, Traffic};
+pub use self::traffic::{Route, Traffic};
 use self::validity::Validity;
 
 /// For this long, the controller may not know of what others have written.

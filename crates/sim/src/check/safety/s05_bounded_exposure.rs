@@ -4,7 +4,7 @@
 
 use tidegate_api::kind::Kind;
 
-use crate::check::observed::{Leg, Observed, Reading, Role, Route, ceil_share};
+use crate::check::observed::{Observed, Reading, Route, ceil_share};
 use crate::check::write::{Resize, Write};
 use crate::check::{Case, Guarantee, Report};
 
@@ -20,12 +20,13 @@ pub fn check(write: &Write<'_>, report: &mut Report) {
         if observed.may_believe(|reading| rise.hash == reading.stable()) {
             continue;
         }
-        // The stable Service cannot leave an earlier first version for a stable one that has never had a pod.
+        // A router's stable end cannot leave an earlier first version for a stable one that has never had a pod.
         let stranded = |it: &Reading| {
-            let service = it.primary(Role::Stable).filter(|name| observed.selected_by(name) == Some(rise.hash));
-            let is_stranded = |leg: &&Leg| Some(leg.name.as_str()) == service && observed.capacity_of(it.stable()) == 0;
-            let routes = observed.traffic.routes.iter().filter(|route| route.name == rise.route);
-            routes.flat_map(|route| &route.legs).filter(is_stranded).map(|leg| leg.weight).sum::<i32>()
+            let is_empty = observed.capacity_of(it.stable()) == 0;
+            let before = write.traffic_before.routes.iter().find(|route| route.name == rise.route && is_empty);
+            let after = observed.traffic.routes.iter().find(|route| route.name == rise.route);
+            let weights = |route: &Route| route.legs.iter().map(|leg| leg.weight).collect::<Vec<_>>();
+            before.filter(|it| Some(weights(it)) == after.map(weights)).map_or(0, |it| it.share_of(rise.hash))
         };
         let is_allowed =
             |it: &Reading| rise.hash == it.target && rise.share - stranded(it) <= most_weight(observed, it);
