@@ -34,7 +34,10 @@ pub fn judge(plan: &mut Plan<'_>, observed: &Observed<'_>, next: &mut NextStatus
     let available = observed.target.map_or(0, Version::possibly_available);
     let most_before = most_available_before(observed.status, observed.target);
     let is_running = is_running(next) || is_refusal_timed(observed, next);
-    let has_progressed = has_moved(observed, next) || is_running && most_before.is_none_or(|most| available > most);
+    // A pod that has come counts once, even if this very pass has scaled it away.
+    let has_come = next.status.available_replicas > observed.status.available_replicas;
+    let high = observed.target.filter(|_| has_come).map_or(available, |target| target.reported.available);
+    let has_progressed = has_moved(observed, next) || is_running && most_before.is_none_or(|most| high > most);
     if !is_running {
         return Deadline { has_progressed, clock: None };
     }

@@ -103,3 +103,13 @@ fn stable_stands_in_for_a_deleted_canary_whose_template_is_gone() {
     world.delete(&target).wait(30).assert_guarantees();
     assert_eq!(world.size_of(1), 4);
 }
+
+#[test]
+fn a_pod_that_came_while_no_controller_ran_is_progress_though_it_is_scaled_away() {
+    let mut spec = canary(json!({}));
+    spec["progressDeadlineSeconds"] = 6.into();
+    let mut world = World::healthy(spec);
+    world.scale(5).run_until(|it| !healthy(it)).crash(std::time::Duration::from_secs(10)).wait(8).scale(4);
+    world.run_until(healthy).wait(10);
+    assert!(world.history().iter().all(|change| change.object.json["status"]["phase"] != "Degraded"));
+}
