@@ -271,3 +271,12 @@ fn services_keep_their_versions_while_an_update_has_no_rollout() {
     world.recreate(Duration::from_secs(60));
     assert!(world.history().iter().skip(before).all(|change| change.key().kind != Kind::Service));
 }
+
+#[test]
+fn a_first_deploy_that_is_restored_adopts_its_active_service_only_with_all_its_pods() {
+    let mut world = World::with_spec(blue_green(json!({})));
+    world.set_pods(None, tidegate_model::cluster::PodFate::ReadyAfter(Duration::from_secs(5))).wait(2);
+    world.restore_from_backup().run_until(|it| it.version_behind("active").is_some());
+    assert_eq!(crate::reading::replica_set(&world, 1)["status"]["availableReplicas"], 4);
+    world.assert_guarantees();
+}

@@ -133,7 +133,9 @@ fn aim_active<'a>(observed: &Observed<'a>, progress: &Progress<'a>, group: &Grou
         && (progress.is_switched || progress.is_cleared && !progress.is_held());
     let has_capacity = observed.target.is_some_and(|target| observed.available(target) >= observed.replicas);
     let version = if is_forward && (progress.is_switched || has_capacity) { observed.target } else { observed.stable }?;
-    let is_restoring = group.hash().is_none() && observed.active_hash() == Some(version.hash);
+    // A status that was rebuilt does not know whether the Service has ever had a hash. With one version that can wait.
+    let may_be_new = is_adoption(group) && observed.versions.len() == 1;
+    let is_restoring = group.hash().is_none() && observed.active_hash() == Some(version.hash) && !may_be_new;
     let needs = if is_restoring {
         observed.replicas.min(1)
     } else if (progress.wants_all_on_stable() || progress.is_withdrawn()) && selects_unproven(observed, progress, group)
