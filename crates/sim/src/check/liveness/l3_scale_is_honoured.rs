@@ -85,7 +85,8 @@ fn owe_basic(observed: &Observed, reading: &Reading, ledger: &mut Ledger<'_>) {
     }
     let is_at_rest = reading.step().is_some_and(|step| step.pause.is_some()) && !reading.is_promoted();
     let is_plain = !reading.is_aborted() && !observed.may_be_fast_tracked(reading) && !observed.is_held(reading);
-    if is_at_rest && is_plain && observed.own_sets().all(|set| observed.is_ready(set)) {
+    let is_replaced = observed.wanted().is_some_and(|wanted| wanted.is_pending);
+    if is_at_rest && is_plain && !is_replaced && observed.own_sets().all(|set| observed.is_ready(set)) {
         let weight = reading.weight_at(reading.index());
         let least = floor_share(replicas, weight, 100).min(replicas - reading.kept_for_stable_service());
         let rounded = least..=ceil_share(replicas + 1, weight, 100);
