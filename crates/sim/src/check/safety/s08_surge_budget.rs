@@ -9,6 +9,10 @@ use crate::check::{Case, Report};
 
 pub fn check(write: &Write<'_>, report: &mut Report) {
     let observed = write.observed;
+    // Until its default can be written, R is that of the Deployment, which a reading does not have.
+    if observed.may_believe(|it| it.spec().replicas.is_none() && it.spec().workload_ref.is_some()) {
+        return;
+    }
     if let Some(growth) = write.resize().filter(|it| it.set.is_own && it.to > it.from && !observed.has_recent_edit()) {
         check_routed_surge(observed, &growth, report);
     }
