@@ -1,13 +1,13 @@
 //! S10. The status tells the truth, and names what it waits for.
 
-use tidegate_api::kind::Key;
+use tidegate_api::kind::{Key, Kind};
 use tidegate_api::rollout::{Rollout, RolloutPhase, RolloutStatus};
 use tidegate_api::tools::HELM_RELEASE;
 use tidegate_api::waiting;
 use tidegate_model::world::World;
 
 use crate::check::liveness::Ledger;
-use crate::check::observed::{LAG, Observed, Reading, Role};
+use crate::check::observed::{Gate, LAG, Observed, Reading, Role};
 use crate::check::write::{StatusWrite, Write};
 use crate::check::{Case, Guarantee, Report};
 
@@ -59,7 +59,12 @@ fn flaw(observed: &Observed, reading: &Reading, status: &RolloutStatus) -> Optio
     if stable != status.current_pod_hash {
         return Some("stableRS is not currentPodHash".into());
     }
-    if let Some(gate) = observed.gates.iter().find(|gate| gate.is_live()) {
+    // The cache may still give a run to the Rollout that was just deleted and applied again.
+    let is_unowned = |gate: &Gate| {
+        let run = [Kind::AnalysisRun, Kind::Experiment].into_iter().find_map(|kind| observed.get(kind, &gate.name));
+        run.is_some_and(|run| run.owner_uid.is_empty()) && observed.is_recent(gate.changed_at)
+    };
+    if let Some(gate) = observed.gates.iter().find(|gate| gate.is_live() && !is_unowned(gate)) {
         return Some(format!("{} is live", gate.name));
     }
     if observed.has_recent_edit() {
