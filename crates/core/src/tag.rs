@@ -2,7 +2,9 @@
 //! decision does not grow with its namespace.
 
 use serde::Deserialize;
+use tidegate_api::analysis::AnalysisRun;
 use tidegate_api::delivery::{Approval, Journal, ReleaseGroup};
+use tidegate_api::experiment::Experiment;
 use tidegate_api::kind::Kind;
 use tidegate_api::names::HASH_LABEL;
 use tidegate_api::object::Object;
@@ -13,6 +15,8 @@ use tidegate_api::summary::{Autoscaler, Config, RawObject};
 pub enum Tag<'a> {
     /// A ReplicaSet, AnalysisRun or Experiment of some version, which nothing controls.
     Orphan,
+    /// Such a run or Experiment that has not finished.
+    LiveOrphan,
     /// A ReplicaSet's hash label, or any label of a Gateway API route.
     Label(&'a str, &'a str),
     /// A hostname of an HTTPRoute or a GRPCRoute, or the empty one if it has none.
@@ -43,7 +47,10 @@ impl<'a> Tag<'a> {
             }
             Kind::AnalysisRun | Kind::Experiment => {
                 let is_orphan = metadata.controller().is_none() && metadata.label(HASH_LABEL).is_some();
-                is_orphan.then_some(Self::Orphan).into_iter().collect()
+                let run = object.typed::<AnalysisRun>().map(|run| run.status.phase);
+                let phase = run.or(object.typed::<Experiment>().map(|experiment| experiment.status.phase));
+                let live = phase.filter(|phase| !phase.is_finished()).map(|_| Self::LiveOrphan);
+                [Self::Orphan].into_iter().chain(live).filter(|_| is_orphan).collect()
             }
             Kind::HttpRoute | Kind::GrpcRoute | Kind::TcpRoute | Kind::TlsRoute => {
                 let labels = metadata.labels.iter().map(|(key, value)| Self::Label(key, value));

@@ -10,7 +10,7 @@ use tidegate_api::rollout::RolloutPhase;
 use tidegate_api::waiting::Reason;
 use tidegate_model::cluster::PodFate;
 use tidegate_model::world::World;
-use tidegate_sim::scenario::Verdict;
+use tidegate_sim::scenario::{Action, Verdict};
 use tidegate_sim::story::*;
 
 use crate::reading::{waits_for, with};
@@ -275,8 +275,16 @@ fn services_keep_their_versions_while_an_update_has_no_rollout() {
 #[test]
 fn a_first_deploy_that_is_restored_adopts_its_active_service_only_with_all_its_pods() {
     let mut world = World::with_spec(blue_green(json!({})));
-    world.set_pods(None, tidegate_model::cluster::PodFate::ReadyAfter(Duration::from_secs(5))).wait(2);
+    world.set_pods(None, PodFate::ReadyAfter(Duration::from_secs(5))).wait(2);
     world.restore_from_backup().run_until(|it| it.version_behind("active").is_some());
     assert_eq!(crate::reading::replica_set(&world, 1)["status"]["availableReplicas"], 4);
     world.assert_guarantees();
+}
+
+#[test]
+fn a_run_that_is_seen_to_be_an_orphan_only_after_its_update_is_still_ended() {
+    let mut world = World::healthy(canary(json!({"steps": [{"setWeight": 50}, {"analysis": job_gate()}]})));
+    world.set_verdict(Verdict::Hang).deploy(2).run_until(gate_running).wait(2);
+    world.act(&Action::Lag(Some(Kind::AnalysisRun), 10_000)).recreate(Duration::ZERO).deploy(1);
+    assert!(healthy(world.wait(60)) && !gate_running(&world));
 }

@@ -17,12 +17,15 @@ use crate::tag::Tag;
 pub fn adopt(plan: &mut Plan<'_>, observed: &Observed<'_>) -> Result<(), Pending> {
     let (rollout, status) = (&observed.rollout.metadata, observed.status);
     let mut keys: Vec<Key> = observed.traffic.routers.iter().flat_map(|it| it.survey().orphans.clone()).collect();
-    // A backup is restored one object at a time. A Rollout at rest needs none of those that come late.
-    if status.current_pod_hash != status.stable_rs || observed.stable.is_none() {
-        for kind in [Kind::ReplicaSet, Kind::AnalysisRun, Kind::Experiment] {
-            let orphans = observed.view.source.tagged(kind, &rollout.namespace, Tag::Orphan).unwrap_or_default();
-            keys.extend(orphans.into_iter().filter(|it| is_ours(observed, kind, it.metadata())).map(Object::key));
-        }
+    // A backup is restored one object at a time. A Rollout at rest needs none of those that come late, but must end them.
+    let is_at_rest = status.current_pod_hash == status.stable_rs && observed.stable.is_some();
+    let (tag, kinds) = match is_at_rest {
+        true => (Tag::LiveOrphan, &[Kind::AnalysisRun, Kind::Experiment][..]),
+        false => (Tag::Orphan, &[Kind::ReplicaSet, Kind::AnalysisRun, Kind::Experiment][..]),
+    };
+    for &kind in kinds {
+        let orphans = observed.view.source.tagged(kind, &rollout.namespace, tag).unwrap_or_default();
+        keys.extend(orphans.into_iter().filter(|it| is_ours(observed, kind, it.metadata())).map(Object::key));
     }
     if keys.is_empty() {
         return Ok(());
