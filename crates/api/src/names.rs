@@ -61,6 +61,8 @@ pub const NOTIFICATIONS_DUE: &str = "tidegate/notifications-due";
 /// The topology key of the injected anti-affinity term.
 pub const HOSTNAME_TOPOLOGY: &str = "kubernetes.io/hostname";
 
+/// Annotation on a ReplicaSet: the scale-down deadline that it still had when it got a new revision.
+pub const EARLIER_DEADLINE: &str = "tidegate/earlier-deadline";
 /// Annotation on a ReplicaSet that no traffic should reach any more: when its last pods may go.
 pub const DRAINED_AT: &str = "tidegate/drained-at";
 /// Annotation on a ReplicaSet: a digest of the Rollout's annotations as they were last copied to it.

@@ -74,7 +74,7 @@ pub fn sizes<'a>(
         let size = match delay {
             _ if shrinks_with_share => Scale::of(observed).size_for(share),
             Some(delay) if !is_in_use(observed, progress, version) && !state.is_unverified => {
-                let may_begin = version.record.scale_down_at.is_some()
+                let may_begin = own_deadline(observed, version).is_some()
                     || observed.is_target(version)
                     || has_traffic_left(plan, observed, next)?;
                 let is_over = may_begin && is_delay_over(plan, observed, version, delay, &mut result.deadlines, next);
@@ -85,6 +85,11 @@ pub fn sizes<'a>(
         result.sizes.push((version, size));
     }
     Ok(result)
+}
+
+/// An old version that came back and left again is owed a new delay, also if its deadline could not be cleared.
+fn own_deadline(observed: &Observed<'_>, version: &Version<'_>) -> Option<Time> {
+    version.record.scale_down_at.filter(|_| observed.is_target(version) || !version.record.has_earlier_deadline)
 }
 
 fn is_delay_over<'a>(
@@ -104,7 +109,7 @@ fn is_delay_over<'a>(
     let aborted_at = observed.status.aborted_at.filter(|_| is_noted);
     let is_evidence = observed.is_target(version) && observed.strategy.delay_is_fast_track();
     let mut set = |at: Option<Time>| deadlines.extend(at.map(|_| Goal { version, change: Change::ScaleDownAt(at) }));
-    let deadline = match version.record.scale_down_at {
+    let deadline = match own_deadline(observed, version) {
         // It may date from the version's time as stable, and an abort is owed a whole delay of its own.
         Some(deadline) if is_evidence => {
             let whole = aborted_at.map(|aborted_at| aborted_at.plus_seconds(delay.into()));

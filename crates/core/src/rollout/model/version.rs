@@ -69,6 +69,8 @@ pub struct Record<'a> {
     /// It replaces a stable one that was deleted, and has yet to get all its pods.
     pub is_rebuilt: bool,
     pub scale_down_at: Option<Time>,
+    /// `scale_down_at` is older than its revision, so it may have had traffic since.
+    pub has_earlier_deadline: bool,
     /// When proxies can be trusted to have stopped using its last pods.
     pub drained_at: Option<Time>,
 }

@@ -34,6 +34,17 @@ fn a_scale_down_deadline_stands_when_the_delay_is_raised() {
 }
 
 #[test]
+fn a_version_that_served_again_gets_a_whole_delay_though_its_old_deadline_cannot_be_cleared() {
+    let mut world = World::healthy(blue_green(json!({})));
+    world.deploy(2).run_until(healthy).wait(25);
+    world.deploy(1).run_until(|world| world.version_behind("active") == Some(1));
+    hinder(&mut world, Kind::ReplicaSet, FaultEffect::Reverted { is_stamped: false }, 5).deploy(2);
+    world.run_until(|world| world.version_behind("active") == Some(2));
+    assert_eq!((world.wait(28).size_of(1), world.wait(20).size_of(1)), (4, 0));
+    world.assert_guarantees();
+}
+
+#[test]
 fn a_rollout_names_its_wait_while_its_template_changes_back_and_forth() {
     for first in 1..=4 {
         let mut world = World::healthy(nginx_canary(json!({})));

@@ -84,6 +84,9 @@ pub(super) fn version_of(set: &ReplicaSet) -> Version<'_> {
             never_had_pods: set.never_had_pods(),
             is_rebuilt: metadata.annotation(names::REBUILT).is_some(),
             scale_down_at: set.scale_down_deadline(),
+            has_earlier_deadline: metadata
+                .annotation(names::EARLIER_DEADLINE)
+                .is_some_and(|earlier| metadata.annotation(names::SCALE_DOWN_DEADLINE) == Some(earlier)),
             drained_at: metadata.annotation(names::DRAINED_AT).and_then(|time| time.parse().ok()),
         },
     }
@@ -115,6 +118,7 @@ fn write(Goal { version, change }: Goal<'_>, replicas: i32) -> Option<Action> {
         Change::Deleted => patch::delete(Kind::ReplicaSet, version.metadata),
         Change::ScaleDownAt(deadline) => {
             patch.annotate(names::SCALE_DOWN_DEADLINE, deadline.map(|at| at.to_string()).as_deref());
+            patch.annotate(names::EARLIER_DEADLINE, None);
             let verb = if deadline.is_some() { "set" } else { "clear" };
             patch.into_action(format!("{verb} the scale-down deadline of {}", version.key()))
         }
@@ -146,7 +150,8 @@ fn resize(version: &Version<'_>, size: i32, replicas: i32) -> Option<Action> {
         return patch.into_action(format!("record the desired replicas on {key}"));
     }
     if size == 0 {
-        patch.annotate(names::SCALE_DOWN_DEADLINE, None).annotate(names::DRAINED_AT, None);
+        patch.annotate(names::SCALE_DOWN_DEADLINE, None).annotate(names::EARLIER_DEADLINE, None);
+        patch.annotate(names::DRAINED_AT, None);
     }
     patch.annotate(names::NEVER_HAD_PODS, None);
     patch.test("/spec/replicas", from).replace("/spec/replicas", size);

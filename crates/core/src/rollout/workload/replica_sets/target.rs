@@ -25,6 +25,7 @@ const NOT_INHERITED: &[&str] = &[
     names::NEVER_HAD_PODS,
     names::REBUILT,
     names::DRAINED_AT,
+    names::EARLIER_DEADLINE,
     names::INHERITED,
     names::DEFAULTED_REPLICAS,
     names::CONFIG_RECORD,
@@ -231,7 +232,9 @@ fn refresh(observed: &Observed<'_>, wanted: &Wanted<'_>, target: &Version<'_>) -
     // An abort's delay must not pass for that of a former stable version, which would skip the gates, nor the other way
     // round. Blue-green needs the latter for its fast track.
     if wanted.is_retry && wanted.is_unchanged || is_new && !observed.strategy.delay_is_fast_track() {
-        patch.annotate(names::SCALE_DOWN_DEADLINE, None);
+        patch.annotate(names::SCALE_DOWN_DEADLINE, None).annotate(names::EARLIER_DEADLINE, None);
+    } else if target.revision != revision {
+        patch.annotate(names::EARLIER_DEADLINE, target.metadata.annotation(names::SCALE_DOWN_DEADLINE));
     }
     let min_ready_seconds = observed.rollout.spec.min_ready_seconds.max(0);
     if target.min_ready_seconds != min_ready_seconds {
