@@ -99,6 +99,8 @@ impl Observed {
             let next = Attempt { number: self.attempt.number + 1, progressed_at: now, ..Attempt::default() };
             let last = std::mem::replace(&mut self.attempt, next);
             self.attempt.has_been_short = last.has_been_short && old.current_pod_hash == new.current_pod_hash;
+            // A pod that has only just failed may be part of the high that it starts from.
+            self.attempt.high.0 = self.capacity_of(&new.current_pod_hash);
             // An abort that outlasts a lost status keeps the delay that it began.
             if old.current_pod_hash.is_empty() && new.abort {
                 (self.attempt.aborted_at, self.attempt.aborted_steady) = (last.aborted_at, last.aborted_steady);
