@@ -183,6 +183,9 @@ fn take_up_spec(
             reconcile(plan, observed, holds, next)?;
             next.wait(Waiting::new(Reason::Pods, "the next revision has yet to start"));
         }
+        Attempt::None if next.waits.is_empty() => {
+            next.wait(Waiting::new(Reason::Pods, "the first revision has yet to start"));
+        }
         Attempt::None => {}
     }
     Ok(())

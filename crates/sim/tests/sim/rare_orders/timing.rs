@@ -58,6 +58,14 @@ fn a_rollout_names_its_wait_while_its_template_changes_back_and_forth() {
 }
 
 #[test]
+fn a_rollout_names_its_wait_when_its_first_replica_set_is_deleted_as_it_is_made() {
+    let mut world = World::with_spec(canary(json!({})));
+    world.run_until(|world| world.api().all(Kind::ReplicaSet).next().is_some());
+    let first = world.api().all(Kind::ReplicaSet).next().unwrap().key.clone();
+    world.delete(&first).run_until(healthy).assert_guarantees();
+}
+
+#[test]
 fn the_abort_delay_runs_from_the_failure_though_slow_writes_record_it_late() {
     let mut world = World::healthy(nginx_canary(json!({"steps": [{"setWeight": 50}, {"analysis": job_gate()}]})));
     world.set_verdict(Verdict::Fail).deploy(2).run_until(gate_running).wait(1);
