@@ -34,6 +34,7 @@ pub use self::swap::SwapReview;
 pub use self::traffic::service_names;
 use self::workload::replica_sets::{self, blueprint, ephemeral, target};
 use self::workload::{config, default_replicas, in_place, reference, restart};
+use crate::patch::Patch;
 use crate::plan::{Pending, Plan};
 use crate::routers;
 use crate::view::View;
@@ -168,11 +169,13 @@ fn take_up_spec(
         workload::of(observed).rebuild_stable(plan, observed)?;
     }
     if let Some(wanted) = &wanted {
-        attempt::prepare_rollout(plan, observed.rollout, wanted, |patch| {
-            if !observed.strategy.is_in_place() {
-                blueprint::keep_wanted(patch, observed, wanted);
-            }
-        })?;
+        if observed.strategy.is_in_place() {
+            attempt::prepare_rollout(plan, observed.rollout, wanted, |_| {})?;
+        } else {
+            let keep = |patch: &mut Patch<'_>| blueprint::keep_wanted(patch, observed, wanted);
+            attempt::prepare_rollout(plan, observed.rollout, wanted, keep)?;
+            blueprint::keep_wanted_alone(plan, observed, wanted)?;
+        }
     }
     workload::of(observed).provide(plan, observed, wanted.as_ref(), next)?;
     match Attempt::of(observed, wanted.as_ref()) {

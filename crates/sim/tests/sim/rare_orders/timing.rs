@@ -132,3 +132,21 @@ fn a_pod_that_came_while_no_controller_ran_is_progress_though_it_is_scaled_away(
     world.run_until(healthy).wait(10);
     assert!(world.history().iter().all(|change| change.object.json["status"]["phase"] != "Degraded"));
 }
+
+#[test]
+fn a_version_that_took_the_number_of_one_that_never_started_can_be_rebuilt() {
+    let mut world = World::healthy(blue_green(json!({})));
+    let is_numbered = |world: &World| {
+        let rollout = world.api().all(Kind::Rollout).next().unwrap();
+        rollout.json["metadata"]["annotations"][tidegate_api::names::REVISION] == "2"
+    };
+    world.deploy(3).run_until(is_numbered).crash(std::time::Duration::from_secs(1)).deploy(2);
+    world.run_until(|world| world.stable_version() == Some(2)).settle();
+    assert_eq!(world.api().all(Kind::ReplicaSet).count(), 2);
+
+    let stable = world.key(Kind::ReplicaSet, &format!("web-{}", world.status().stable_rs));
+    world.patch_spec(json!({"strategy": {"blueGreen": {"autoPromotionEnabled": false}}})).settle();
+    world.deploy(4).delete(&stable).wait(10);
+    assert_eq!((world.size_of(2), world.version_behind("active")), (4, Some(2)));
+    world.assert_guarantees();
+}

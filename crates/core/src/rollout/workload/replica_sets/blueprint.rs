@@ -91,6 +91,20 @@ pub fn keep_wanted(patch: &mut Patch<'_>, observed: &Observed<'_>, wanted: &Want
     Blueprint::of_wanted(observed, wanted).keep(patch, observed, &wanted.hash);
 }
 
+/// For a version whose revision is written already: one that never got a ReplicaSet passes its number on to the next.
+pub fn keep_wanted_alone(plan: &mut Plan<'_>, observed: &Observed<'_>, wanted: &Wanted<'_>) -> Result<(), Pending> {
+    let rollout = observed.rollout;
+    let is_update = wanted.hash != observed.status.stable_rs && wanted.revision == rollout.revision();
+    if !is_update || !is_lacking(&rollout.metadata, &wanted.hash) {
+        return Ok(());
+    }
+    let mut patch = Patch::of(Kind::Rollout, &rollout.metadata);
+    keep_wanted(&mut patch, observed, wanted);
+    let action = patch.into_action(format!("keep the template of revision {}", wanted.revision));
+    plan.act_all(action.map(|it| it.optional()));
+    plan.barrier()
+}
+
 /// For a stable version that another controller deployed, or whose annotation somebody has removed.
 /// A spec that is held may have another template than the target's.
 pub fn keep_stable(plan: &mut Plan<'_>, observed: &Observed<'_>, is_spec_held: bool) -> Result<(), Pending> {
