@@ -285,6 +285,18 @@ fn a_withheld_template_outlasts_a_history_that_running_versions_fill() {
 }
 
 #[test]
+fn a_stable_revision_that_is_trimmed_while_no_controller_runs_is_still_the_way_back() {
+    let mut world = running(Kind::DaemonSet, 1, half());
+    world.act(&Action::Workload(json!({"revisionHistoryLimit": 2}))).settle().crash(std::time::Duration::from_secs(20));
+    let pod = world.api().all(Kind::Pod).next().unwrap().key.clone();
+    world.deploy(2).wait(1).deploy(3).wait(1).delete(&pod).wait(3).deploy(4).wait(1);
+    assert_eq!(versions(&world), "3");
+    world.run_until(paused).abort().wait(60);
+    assert_eq!(versions(&world), "1");
+    world.assert_guarantees();
+}
+
+#[test]
 fn a_restart_ends_when_its_last_pods_have_gone_with_their_nodes() {
     let mut world = running(Kind::DaemonSet, 2, json!([{"pause": {}}]));
     world.act(&Action::PodGrace(3)).deploy(2).run_until(paused).abort().wait(5).act(&Action::Restart(0));

@@ -58,7 +58,9 @@ pub fn find<'a, 'p: 'a>(
         "" => holder.is_some(),
         target => [target, &status.stable_rs].contains(&it.hash()),
     };
-    let is_new = !revisions.versions().any(|it| it.revision() > 0 && is_known(it));
+    // Kubernetes may trim the stable revision before the controller has seen the versions that pushed it out.
+    let has_copy = holder.is_some() && replica_sets::blueprint::is_kept(&rollout.metadata, &status.stable_rs);
+    let is_new = !has_copy && !revisions.versions().any(|it| it.revision() > 0 && is_known(it));
     let mut it = InPlace {
         kind,
         workload,
