@@ -124,6 +124,12 @@ impl Cluster {
         if let Some(delay) = tool.map(|tool| tool.delay).filter(|_| change.author == Author::Controller) {
             self.schedule(delay, Task::Heal(key.clone()));
         }
+        // A controller whose cache lags can still create something for an owner that is gone.
+        let owner_uid = &change.object.owner_uid;
+        let is_created = change.author == Author::Controller && change.before.is_none();
+        if is_created && !owner_uid.is_empty() && !self.api.has_uid(owner_uid) {
+            self.schedule(reaction, Task::CollectGarbage { owner_uid: owner_uid.clone() });
+        }
         if key.kind == Kind::Pod {
             if change.object.is_terminating() && change.before.as_ref().is_some_and(|pod| !pod.is_terminating()) {
                 self.schedule(self.api.pod_grace, Task::EndGrace(change.object.clone()));

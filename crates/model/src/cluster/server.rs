@@ -159,6 +159,10 @@ impl ApiServer {
         self.objects.values().filter(move |object| object.owner_uid == uid)
     }
 
+    pub(super) fn has_uid(&self, uid: &str) -> bool {
+        self.objects.values().any(|object| object.uid == uid)
+    }
+
     pub fn handle(&mut self, author: Author, request: &Request) -> Result<Response, Failure> {
         let key = &Key { kind: stored_kind(request.key.kind), ..request.key.clone() };
         match &request.verb {

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use tidegate_api::kind::Kind;
-use tidegate_model::cluster::{ADMITTED, Apply, Autoscaler, Load, Webhook};
+use tidegate_core::action::{Request, Verb};
+use tidegate_model::cluster::{ADMITTED, Apply, Author, Autoscaler, Load, Webhook};
 use tidegate_model::world::World;
 use tidegate_sim::scenario::Action;
 use tidegate_sim::story::*;
@@ -115,4 +116,16 @@ fn the_autoscaler_multiplies_by_the_pods_that_the_status_selects() {
         world.act(&Action::Autoscale(Some(autoscaler))).wait(120);
         assert_eq!(world.rollout().unwrap().spec.replicas(), replicas, "{load:?}");
     }
+}
+
+#[test]
+fn what_is_created_for_an_owner_that_is_gone_is_collected() {
+    let mut world = World::healthy(canary(json!({})));
+    let uid = json_of(&world, Kind::Rollout, "web")["metadata"]["uid"].take();
+    world.recreate(Duration::ZERO).wait(5);
+    let key = world.key(Kind::ConfigMap, "late");
+    let owner = json!({"kind": "Rollout", "name": "web", "uid": uid, "controller": true});
+    let verb = Verb::Create(json!({"metadata": {"name": "late", "ownerReferences": [owner]}}));
+    world.cluster.api.handle(Author::Controller, &Request { key: key.clone(), verb }).unwrap();
+    assert!(world.wait(1).api().get(&key).is_none());
 }
