@@ -14,6 +14,8 @@ pub struct Past {
     pub stable: Vec<String>,
     /// Those that had a ready pod while they were stable.
     pub served: BTreeSet<String>,
+    /// Those that had a ready pod while they were the target.
+    pub came_up: BTreeSet<String>,
     /// Those that have been asked for a pod.
     pub scaled: BTreeSet<String>,
     /// In the order in which the controller made their ReplicaSets.
@@ -58,6 +60,9 @@ impl Observed {
         }
         let stable = self.past.stable.last().filter(|hash| self.capacity_of(hash) > 0).cloned();
         self.past.served.extend(stable);
+        let target = self.rollout().map(|it| &it.status.current_pod_hash);
+        let target = target.filter(|hash| !self.past.came_up.contains(*hash) && self.capacity_of(hash) > 0).cloned();
+        self.past.came_up.extend(target);
         let scaled = self.own_sets().filter(|set| set.size() > 0 && !self.past.scaled.contains(set.hash()));
         self.past.scaled.extend(scaled.map(|set| set.hash().to_owned()).collect::<Vec<_>>());
     }
