@@ -60,7 +60,7 @@ pub struct Observed {
     /// When a disruption budget last refused an eviction, by the steady clock.
     pub eviction_refused_at: Time,
     deleted_sets: Vec<Set>,
-    /// Those that a user deleted before the controller of a new Rollout could keep their template.
+    /// Those that a user deleted before the controller of a new Rollout could keep their template, or with the old one.
     pub sets_lost_unseen: Vec<String>,
     validity: Validity,
     contents: config::Contents,
@@ -156,6 +156,10 @@ impl Observed {
         let created = self.rollout().and_then(|it| it.metadata.creation_timestamp);
         if key.kind == Kind::ReplicaSet && change.is_deletion && created.is_some_and(|at| at + LAG >= self.now) {
             self.sets_lost_unseen.push(key.name.clone());
+        }
+        let deleted = change.object.typed::<Rollout>().filter(|_| change.is_deletion && *key == self.subject);
+        if let Some(stable) = deleted.map(|it| &it.status.stable_rs).filter(|hash| self.set(hash).is_none()) {
+            self.sets_lost_unseen.push(stable.clone());
         }
         let is_edit = traffic::carries_traffic(key.kind) || (key.kind == Kind::ReplicaSet && change.is_deletion);
         if is_rewired || (change.author == Author::User && is_edit) {
