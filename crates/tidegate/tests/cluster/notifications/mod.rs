@@ -133,12 +133,13 @@ fn the_installed_rights_suffice_and_the_commands_read_files() {
         let hook = Server::start(|_| ok("")).await;
         let mut entries = our_defaults();
         entries["service.webhook.shared"] = format!("url: {}", hook.url).into();
+        // A state, since an event may pass before the running controller has read the ConfigMap.
+        entries["trigger.on-healthy"] = "- {when: rollout.status.phase == 'Healthy', send: [rollout-completed]}".into();
         let map = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": CONFIG_MAP}, "data": entries});
         let home = if app.cluster.installs_in_each_namespace { &app.namespace } else { CONTROLLER_NAMESPACE };
         app.api().create(home, &map).await.unwrap();
         let mut rollout = basic_canary(1, json!([]));
-        rollout["metadata"]["annotations"]["notifications.argoproj.io/subscribe.on-rollout-completed.shared"] =
-            "".into();
+        rollout["metadata"]["annotations"]["notifications.argoproj.io/subscribe.on-healthy.shared"] = "".into();
         app.deploy(std::slice::from_ref(&rollout)).await;
         crate::cluster::eventually("it is sent", async || hook.requests().pop()).await;
 
