@@ -65,7 +65,7 @@ pub fn decide(plan: &mut Plan<'_>, rollout: &Rollout) -> Result<(), Pending> {
         config.iter().try_for_each(|config| config.store(plan, rollout))?;
         take_up_spec(plan, &mut observed, config.as_ref(), &mut next)?;
         config.iter().try_for_each(|config| config.keep(plan, &observed, &mut next))?;
-        replica_sets::meet(plan, outcome::goals(&versions, observed.status, &next.status), observed.replicas);
+        replica_sets::meet(plan, outcome::goals(&observed, &next.status), observed.replicas);
         plan.barrier()?;
     }
     finish(plan, &observed, next)

@@ -4,23 +4,22 @@
 use tidegate_api::outcome::{Ending, Outcome};
 use tidegate_api::rollout::RolloutStatus;
 
-use crate::rollout::model::{Change, Goal, Version};
+use crate::rollout::model::{Change, Goal, Observed, Version};
 
 /// A promotion or an abort is noted once the stored status has it, since the write of `next` may yet lose a race.
-pub fn goals<'a>(versions: &'a [Version<'a>], stored: &RolloutStatus, next: &RolloutStatus) -> Vec<Goal<'a>> {
-    versions
-        .iter()
-        .map(|version| Goal { version, change: Change::Outcome(outcome_of(version, stored, next)) })
-        .collect()
+pub fn goals<'a>(observed: &Observed<'a>, next: &RolloutStatus) -> Vec<Goal<'a>> {
+    let goal = |version| Goal { version, change: Change::Outcome(outcome_of(observed, version, next)) };
+    observed.versions.iter().map(goal).collect()
 }
 
-fn outcome_of(version: &Version<'_>, status: &RolloutStatus, next: &RolloutStatus) -> Option<Outcome> {
+fn outcome_of(observed: &Observed<'_>, version: &Version<'_>, next: &RolloutStatus) -> Option<Outcome> {
+    let status = observed.status;
     let (hash, noted) = (version.hash, version.record.outcome);
     let now = |ending| Some(Outcome { ending, revision: version.revision });
     // Only an abort takes back an earlier promotion.
     let replaced = || if version.record.ended(Ending::Promoted).is_some() { noted } else { now(Ending::Superseded) };
     if hash == status.stable_rs {
-        return match version.reported.available {
+        return match observed.available(version) {
             // A first version becomes stable before it has a pod. Until it gets one, it is nothing to go back to.
             0 if hash == next.stable_rs => noted,
             0 => replaced(),

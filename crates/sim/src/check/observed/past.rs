@@ -6,7 +6,7 @@ use tidegate_api::rollout::Rollout;
 use tidegate_api::summary::Service;
 use tidegate_model::cluster::{Author, Change};
 
-use super::{Observed, Set};
+use super::Observed;
 
 #[derive(Default)]
 pub struct Past {
@@ -14,8 +14,6 @@ pub struct Past {
     pub stable: Vec<String>,
     /// Those that had a ready pod while they were stable.
     pub served: BTreeSet<String>,
-    /// Those that had a ready pod while they were the target.
-    pub came_up: BTreeSet<String>,
     /// Those that have been asked for a pod.
     pub scaled: BTreeSet<String>,
     /// In the order in which the controller made their ReplicaSets.
@@ -60,12 +58,6 @@ impl Observed {
         }
         let stable = self.past.stable.last().filter(|hash| self.capacity_of(hash) > 0).cloned();
         self.past.served.extend(stable);
-        let target = self.rollout().and_then(|it| self.set(&it.status.current_pod_hash));
-        // A pod can turn ready after its ReplicaSet was told to shrink.
-        let is_up = |set: &&Set| self.capacity(set) > 0 || set.summary().status.available_replicas > 0;
-        let target = target.filter(|set| !self.past.came_up.contains(set.hash())).filter(is_up);
-        let target = target.map(|set| set.hash().to_owned());
-        self.past.came_up.extend(target);
         let scaled = self.own_sets().filter(|set| set.size() > 0 && !self.past.scaled.contains(set.hash()));
         self.past.scaled.extend(scaled.map(|set| set.hash().to_owned()).collect::<Vec<_>>());
     }

@@ -36,9 +36,7 @@ pub fn check(write: &Write<'_>, report: &mut Report) {
     if let Some((before, set)) = write.before::<ReplicaSet>().zip(write.after::<ReplicaSet>()) {
         let note = set.metadata.annotation(OUTCOME);
         if note != before.metadata.annotation(OUTCOME) && note.is_some_and(|note| note.starts_with("promoted")) {
-            // A restart may evict its only pod in the pass that promotes it.
-            let had_pod = observed.past.served.contains(set.hash()) || observed.past.came_up.contains(set.hash());
-            let has_served = had_pod || set.status.available_replicas > 0;
+            let has_served = observed.past.served.contains(set.hash()) || set.status.available_replicas > 0;
             let is_true = has_served && observed.past.stable.iter().any(|hash| hash == set.hash());
             report.require(Case::PromotionRecord, is_true, || format!("{key} is marked as promoted, and was not"));
         }
