@@ -19,7 +19,7 @@ type Outcome = Result<String, String>;
 
 pub struct Load {
     request: reqwest::RequestBuilder,
-    /// In the order of sending, and `None` while in flight. A proxy's retries can make a failure come much later.
+    /// In the order of sending, and `None` while in flight.
     outcomes: Arc<Mutex<Vec<Option<Outcome>>>>,
     _clients: JoinSet<()>,
 }

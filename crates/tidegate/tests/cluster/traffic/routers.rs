@@ -21,7 +21,8 @@ pub enum Router {
     NginxAnnotations,
 }
 
-/// With its default settings, but for those that would call home.
+/// With its default settings, but for those that would call home, and for the NGINX provider's retries. Those hide lost
+/// requests, and make a proxy that still sends to dead pods look as if it had heard of them.
 pub async fn start_traefik(cluster: &Cluster, port: u16) -> Process {
     for object in entry_points(port) {
         cluster.api().create("default", &object).await.unwrap();
@@ -33,6 +34,7 @@ pub async fn start_traefik(cluster: &Cluster, port: u16) -> Process {
         "--providers.kubernetescrd",
         "--providers.kubernetesgateway",
         "--providers.kubernetesingressnginx",
+        "--providers.kubernetesingressnginx.proxynextupstream=off",
         "--global.checknewversion=false",
         "--global.sendanonymoususage=false",
     ]);
