@@ -6,7 +6,7 @@ use tidegate_api::meta::Labels;
 use tidegate_api::time::Time;
 use tidegate_model::cluster::{Author, Change, Stored};
 
-use super::{LAG, Observed, ROUNDING, Set};
+use super::{LAG, Observed, ROUNDING, Reading, Set, floor_share};
 
 pub struct Pod {
     stored: Rc<Stored>,
@@ -60,6 +60,10 @@ impl Observed {
 
     pub fn capacity_of(&self, hash: &str) -> i32 {
         self.set(hash).map_or(0, |set| self.capacity(set))
+    }
+
+    pub fn stable_can_carry(&self, reading: &Reading, weight: i32) -> bool {
+        self.capacity_of(reading.stable()) >= floor_share(reading.replicas(), weight, reading.max_weight()).max(1)
     }
 
     /// The pods that have been available for so long that the controller must know.

@@ -58,8 +58,9 @@ fn has_weight(observed: &Observed, reading: &Reading, weight: i32) -> bool {
     let pods = reading.fixed_scale_at(reading.index()).unwrap_or(by_weight);
     // With no pods to wait for, an end may stay on another version.
     let is_idle = reading.fixed_scale_at(reading.index()) == Some(0);
-    // The stable end cannot move to a version without pods, so it may be left on the target from an earlier time.
-    let most = if observed.capacity_of(reading.stable()) == 0 { reading.max_weight() } else { weight };
+    // The stable end cannot move to a version that lacks the pods, so it may be left on the target from an earlier time.
+    let most =
+        if observed.stable_can_carry(reading, reading.max_weight() - weight) { weight } else { reading.max_weight() };
     let is_routed = observed.traffic.routes.iter().all(|it| (weight..=most).contains(&it.share_of(&reading.target)));
     observed.capacity_of(&reading.target) >= reading.enough_of(pods) && (is_routed || is_idle)
 }
