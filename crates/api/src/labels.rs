@@ -1,19 +1,21 @@
 //! A small map of texts. A `BTreeMap` takes over 500 bytes for its first entry, and a Rollout's objects have dozens of
 //! maps, most of whose entries repeat.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::fmt;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 
+use foldhash::fast::FixedState;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// Labels, annotations or a Service's selector, sorted by key. Of two entries with one key, the later counts.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Labels(Vec<Entry>);
+pub struct Labels(Box<[Entry]>);
 
-type Entry = Arc<(String, String)>;
+type Entry = Arc<(Arc<String>, String)>;
 type Iter<'a> = std::iter::Map<std::slice::Iter<'a, Entry>, fn(&'a Entry) -> (&'a String, &'a String)>;
 
 const FEW: usize = 16;
@@ -22,28 +24,40 @@ const REMEMBERED: usize = 1024;
 const LONGEST_SHARED: usize = 128;
 
 thread_local! {
-    /// The entries that were read last, each in the place that its hash picks.
-    static RECENT: RefCell<Vec<Entry>> = RefCell::new(vec![Entry::default(); REMEMBERED]);
+    /// The entries and the keys that were read last, each in the place that its hash picks.
+    static RECENT: RefCell<Vec<(Entry, Arc<String>)>> = RefCell::new(vec![Default::default(); REMEMBERED]);
 }
 
-fn like_a_recent_one(entry: (String, String)) -> Entry {
-    if entry.0.len() + entry.1.len() > LONGEST_SHARED {
-        return Arc::new(entry);
+fn entry((key, value): (String, String)) -> Entry {
+    Arc::new((Arc::new(key), value))
+}
+
+fn place_of(texts: impl Hash) -> usize {
+    FixedState::default().hash_one(texts) as usize % REMEMBERED
+}
+
+fn like_a_recent_one(key: &str, value: &str) -> Entry {
+    if key.len() > LONGEST_SHARED {
+        return entry((key.to_owned(), value.to_owned()));
     }
-    let mut hasher = DefaultHasher::new();
-    entry.hash(&mut hasher);
     RECENT.with_borrow_mut(|recent| {
-        let place = &mut recent[hasher.finish() as usize % REMEMBERED];
-        if **place != entry {
-            *place = Arc::new(entry);
+        let place = (key.len() + value.len() <= LONGEST_SHARED).then(|| place_of((key, value)));
+        if let Some(known) = place.map(|place| &recent[place].0).filter(|it| *it.0 == key && it.1 == value) {
+            return known.clone();
         }
-        place.clone()
+        let known_key = &mut recent[place_of(key)].1;
+        if **known_key != key {
+            *known_key = Arc::new(key.to_owned());
+        }
+        let new = Arc::new((known_key.clone(), value.to_owned()));
+        place.into_iter().for_each(|place| recent[place].0 = new.clone());
+        new
     })
 }
 
 impl Labels {
-    pub const fn new() -> Self {
-        Self(Vec::new())
+    pub fn new() -> Self {
+        Self::default()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -61,7 +75,7 @@ impl Labels {
     pub fn get(&self, key: &str) -> Option<&String> {
         // Keys start alike and differ in length, so a few are sooner tested for equality than ordered.
         let entry = match self.len() {
-            ..=FEW => self.0.iter().find(|entry| entry.0 == key),
+            ..=FEW => self.0.iter().find(|entry| *entry.0 == key),
             _ => self.0.get(self.position(key).ok()?),
         };
         entry.map(|entry| &entry.1)
@@ -70,7 +84,7 @@ impl Labels {
     /// The keys stay.
     pub(crate) fn clear_values(&mut self, is_meant: impl Fn(&str) -> bool) {
         for entry in self.0.iter_mut().filter(|entry| is_meant(&entry.0)) {
-            *entry = like_a_recent_one((entry.0.clone(), String::new()));
+            *entry = like_a_recent_one(&entry.0, "");
         }
     }
 
@@ -78,19 +92,27 @@ impl Labels {
         self.get(key).is_some()
     }
 
+    fn change<T>(&mut self, change: impl FnOnce(&mut Vec<Entry>) -> T) -> T {
+        let mut entries = std::mem::take(&mut self.0).into_vec();
+        let result = change(&mut entries);
+        self.0 = entries.into();
+        result
+    }
+
     pub fn insert(&mut self, key: String, value: String) {
         match self.position(&key) {
-            Ok(index) => self.0[index] = Arc::new((key, value)),
-            Err(index) => self.0.insert(index, Arc::new((key, value))),
+            Ok(index) => self.0[index] = entry((key, value)),
+            Err(index) => self.change(|entries| entries.insert(index, entry((key, value)))),
         }
     }
 
     pub fn remove(&mut self, key: &str) -> Option<String> {
-        self.position(key).ok().map(|index| Arc::unwrap_or_clone(self.0.remove(index)).1)
+        let index = self.position(key).ok()?;
+        Some(Arc::unwrap_or_clone(self.change(|entries| entries.remove(index))).1)
     }
 
     pub fn retain(&mut self, mut keep: impl FnMut(&String, &String) -> bool) {
-        self.0.retain(|entry| keep(&entry.0, &entry.1));
+        self.change(|entries| entries.retain(|entry| keep(&entry.0, &entry.1)));
     }
 
     pub fn iter(&self) -> Iter<'_> {
@@ -98,7 +120,7 @@ impl Labels {
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &String> + Clone {
-        self.0.iter().map(|entry| &entry.0)
+        self.0.iter().map(|entry| &*entry.0)
     }
 
     pub fn values(&self) -> impl Iterator<Item = &String> {
@@ -109,19 +131,22 @@ impl Labels {
         self.0.iter_mut().map(|entry| &mut Arc::make_mut(entry).1)
     }
 
-    fn add(&mut self, entries: impl IntoIterator<Item = Entry>) {
-        self.0.extend(entries);
-        // The sort is stable, and of each run of equal keys the first is kept.
-        self.0.reverse();
-        self.0.sort_by(|a, b| a.0.cmp(&b.0));
-        self.0.dedup_by(|a, b| a.0 == b.0);
-        self.0.shrink_to_fit();
+    fn sorted(mut entries: Vec<Entry>) -> Self {
+        if !entries.is_sorted_by(|a, b| a.0 < b.0) {
+            // The sort is stable, and of each run of equal keys the first is kept.
+            entries.reverse();
+            entries.sort_by(|a, b| a.0.cmp(&b.0));
+            entries.dedup_by(|a, b| a.0 == b.0);
+        }
+        // Shrinking in place would keep the allocator's larger block.
+        Self(entries.as_slice().into())
     }
 }
 
 impl Extend<(String, String)> for Labels {
     fn extend<I: IntoIterator<Item = (String, String)>>(&mut self, entries: I) {
-        self.add(entries.into_iter().map(Arc::new));
+        let known = std::mem::take(&mut self.0).into_iter();
+        *self = Self::sorted(known.chain(entries.into_iter().map(entry)).collect());
     }
 }
 
@@ -144,7 +169,7 @@ impl IntoIterator for Labels {
     type IntoIter = std::iter::Map<std::vec::IntoIter<Entry>, fn(Entry) -> Self::Item>;
 
     fn into_iter(self) -> Self::IntoIter {
-        self.0.into_iter().map(Arc::unwrap_or_clone)
+        self.0.into_iter().map(|entry| (String::clone(&entry.0), Arc::unwrap_or_clone(entry).1))
     }
 }
 
@@ -185,10 +210,14 @@ impl<'de> Visitor<'de> for Entries {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Labels, A::Error> {
-        let entries = std::iter::from_fn(|| map.next_entry().map(|entry| entry.map(like_a_recent_one)).transpose());
-        let mut labels = Labels::new();
-        labels.add(entries.collect::<Result<Vec<_>, _>>()?);
-        Ok(labels)
+        #[derive(Deserialize)]
+        #[serde(transparent)]
+        struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+        let mut entries = Vec::new();
+        while let Some((Text(key), Text(value))) = map.next_entry()? {
+            entries.push(like_a_recent_one(&key, &value));
+        }
+        Ok(Labels::sorted(entries))
     }
 }
 

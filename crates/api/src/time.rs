@@ -1,6 +1,7 @@
 //! Points in time. Pure crates are told the time and never read a clock.
 
 use std::fmt;
+use std::num::NonZeroU64;
 use std::ops::Add;
 use std::str::FromStr;
 use std::time::Duration;
@@ -8,40 +9,47 @@ use std::time::Duration;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 /// Milliseconds since the Unix epoch. On the wire it is RFC 3339 in whole seconds, as Kubernetes stores it.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Time(i64);
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Time(NonZeroU64);
 
 impl Time {
     pub const fn from_millis(millis: i64) -> Self {
-        Self(millis)
+        // Counted from the least `i64`, which is given up so that an `Option<Time>` takes no more room than a time.
+        Self(NonZeroU64::MIN.saturating_add(millis.abs_diff(i64::MIN).saturating_sub(1)))
     }
 
     pub const fn millis(self) -> i64 {
-        self.0
+        i64::MIN.wrapping_add_unsigned(self.0.get())
     }
 
     /// This time as it reads back from the API server.
     pub const fn stored(self) -> Self {
-        Self(self.0 - self.0.rem_euclid(1000))
+        Self::from_millis(self.millis().saturating_sub(self.millis().rem_euclid(1000)))
     }
 
     pub const fn plus_seconds(self, seconds: i64) -> Self {
-        Self(self.0.saturating_add(seconds.saturating_mul(1000)))
+        Self::from_millis(self.millis().saturating_add(seconds.saturating_mul(1000)))
     }
 
     /// Zero if `earlier` is in fact later.
     pub fn since(self, earlier: Self) -> Duration {
-        Duration::from_millis(self.0.saturating_sub(earlier.0).try_into().unwrap_or(0))
+        Duration::from_millis(self.millis().saturating_sub(earlier.millis()).try_into().unwrap_or(0))
     }
 
     fn timestamp(self) -> jiff::Timestamp {
-        let limit = if self.0 < 0 { jiff::Timestamp::MIN } else { jiff::Timestamp::MAX };
-        jiff::Timestamp::from_millisecond(self.0).unwrap_or(limit)
+        let limit = if self.millis() < 0 { jiff::Timestamp::MIN } else { jiff::Timestamp::MAX };
+        jiff::Timestamp::from_millisecond(self.millis()).unwrap_or(limit)
     }
 
     /// The six-digit form that a Lease requires.
     pub fn with_microseconds(self) -> String {
         format!("{:.6}", self.timestamp())
+    }
+}
+
+impl Default for Time {
+    fn default() -> Self {
+        Self::from_millis(0)
     }
 }
 
@@ -55,7 +63,7 @@ impl Add<Duration> for Time {
     type Output = Self;
 
     fn add(self, duration: Duration) -> Self {
-        Self(self.0.saturating_add(duration.as_millis().try_into().unwrap_or(i64::MAX)))
+        Self::from_millis(self.millis().saturating_add(duration.as_millis().try_into().unwrap_or(i64::MAX)))
     }
 }
 
@@ -75,7 +83,7 @@ impl FromStr for Time {
     type Err = jiff::Error;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        Ok(Self(text.parse::<jiff::Timestamp>()?.as_millisecond()))
+        Ok(Self::from_millis(text.parse::<jiff::Timestamp>()?.as_millisecond()))
     }
 }
 
@@ -101,6 +109,14 @@ mod tests {
         assert_eq!(time.to_string(), "2026-01-02T03:04:05Z");
         assert_eq!(time.with_microseconds(), "2026-01-02T03:04:05.678000Z");
         assert_eq!(time.to_string().parse::<Time>().unwrap(), time.stored());
+    }
+
+    #[test]
+    fn milliseconds_and_their_order_are_kept() {
+        let millis = [i64::MIN + 1, -1, 0, 1, i64::MAX];
+        assert_eq!(millis.map(|millis| Time::from_millis(millis).millis()), millis);
+        assert!(millis.map(Time::from_millis).is_sorted());
+        assert_eq!(Time::from_millis(i64::MIN).millis(), millis[0]);
     }
 
     #[test]

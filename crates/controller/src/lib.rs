@@ -9,7 +9,6 @@
 //! It knows no flags. The binary turns those into a [`Config`], and calls [`run`].
 
 mod endpoints;
-mod memory;
 mod metrics;
 mod notifications;
 mod retention;
@@ -58,7 +57,6 @@ pub async fn run(config: Config, stop: impl Future<Output = ()>) -> anyhow::Resu
         observer.observe(engine, observation);
     });
     tokio::spawn(metrics.clone().sweep_forever(driver.inspector()));
-    tokio::spawn(memory::release_forever());
     endpoints::serve_metrics(metrics_port, driver.inspector(), metrics)?;
     endpoints::serve_health(health_port, driver.inspector())?;
     let version = env!("CARGO_PKG_VERSION");

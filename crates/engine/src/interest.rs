@@ -1,6 +1,5 @@
 //! Who looked at what. A decision is made again when anything that it last read changes, so no index is kept by hand.
 
-use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
@@ -8,10 +7,12 @@ use tidegate_api::kind::{Key, Kind};
 use tidegate_api::object::Object;
 use tidegate_core::tag::Tag;
 
-use crate::key_map::KeyMap;
+use crate::lookup::{Index, Lookup};
 
 /// A digest of something that can be looked at. Two that collide cost a needless decision, and nothing else.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// It is packed, so that an entry of an index has no padding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(Rust, packed(4))]
 pub struct Topic(u64);
 
 impl Topic {
@@ -51,65 +52,68 @@ impl Topic {
     }
 }
 
-/// Keys by topic, in one tree: a collection for each topic would take ten times the memory.
-pub struct Index<V>(BTreeMap<(Topic, Option<Arc<Key>>), V>);
-
-impl<V> Index<V> {
-    pub fn insert(&mut self, topic: Topic, key: &Arc<Key>, value: V) {
-        self.0.insert((topic, Some(key.clone())), value);
-    }
-
-    pub fn remove(&mut self, topic: Topic, key: &Arc<Key>) -> Option<V> {
-        self.0.remove(&(topic, Some(key.clone())))
-    }
-
-    /// In the order of the keys.
-    pub fn get(&self, topic: Topic) -> impl Iterator<Item = (&Arc<Key>, &V)> {
-        let entries = self.0.range((topic, None)..).take_while(move |((each, _), _)| *each == topic);
-        entries.filter_map(|((_, key), value)| Some((key.as_ref()?, value)))
-    }
-
-    pub fn len(&self) -> usize {
-        self.0.len()
-    }
-}
-
-impl<V> Default for Index<V> {
-    fn default() -> Self {
-        Self(BTreeMap::new())
-    }
-}
-
 #[derive(Default)]
 pub struct Interest {
-    readers: Index<()>,
+    readers: Index<Arc<Key>>,
     /// Sorted.
-    topics: KeyMap<Box<[Topic]>>,
+    topics: Lookup<Arc<Key>, Box<[Topic]>>,
+    /// Those who read nothing but their own object, as finished runs do. They are most readers, so no key is kept.
+    self_readers: Lookup<Topic, ()>,
 }
 
 impl Interest {
+    pub fn reads_only_itself(&self, reader: &Key) -> bool {
+        self.self_readers.get(&Topic::object(reader)).is_some()
+    }
+
+    /// In the order of their keys, and without one that reads only itself.
     pub fn readers(&self, topic: Topic) -> impl Iterator<Item = &Arc<Key>> {
-        self.readers.get(topic).map(|(reader, ())| reader)
+        self.readers.get(topic)
     }
 
     /// Replaces what a reader is interested in. Returns the topics that it was the last to read.
     pub fn set(&mut self, reader: &Key, mut topics: Vec<Topic>) -> Vec<Topic> {
         topics.sort_unstable();
         topics.dedup();
+        let own = Topic::object(reader);
+        if topics == [own] {
+            self.self_readers.insert(own, ());
+            topics.clear();
+        } else {
+            self.self_readers.remove(&own);
+        }
         if self.topics.get(reader).map_or(&[][..], |previous| previous) == topics {
             return Vec::new();
         }
-        let known = self.topics.remove(reader);
-        let (reader, previous) = known.unwrap_or_else(|| (Arc::new(reader.clone()), Box::default()));
+        let (reader, previous) = self.topics.remove(reader).unwrap_or_else(|| (reader.clone().into(), Box::default()));
         for topic in previous.iter().filter(|topic| topics.binary_search(topic).is_err()) {
             self.readers.remove(*topic, &reader);
         }
         for topic in topics.iter().filter(|topic| previous.binary_search(topic).is_err()) {
-            self.readers.insert(*topic, &reader, ());
+            self.readers.insert(*topic, reader.clone());
         }
         if !topics.is_empty() {
             self.topics.insert(reader, topics.as_slice().into());
         }
         previous.into_iter().filter(|topic| self.readers(*topic).next().is_none()).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_that_reads_only_itself_is_known_for_that_long() {
+        let (mut interest, run) = (Interest::default(), Key::new(Kind::AnalysisRun, "shop", "check"));
+        let (own, jobs) = (Topic::object(&run), Topic::controlled_by(Kind::Job, "uid"));
+        let mut after = |topics: &[Topic]| {
+            interest.set(&run, topics.to_vec());
+            (interest.reads_only_itself(&run), interest.readers(own).count(), interest.readers(jobs).count())
+        };
+        assert_eq!(after(&[own, own]), (true, 0, 0));
+        assert_eq!(after(&[own, jobs]), (false, 1, 1));
+        assert_eq!(after(&[own]), (true, 0, 0));
+        assert_eq!(after(&[]), (false, 0, 0));
     }
 }

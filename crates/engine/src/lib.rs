@@ -14,7 +14,7 @@ mod election;
 mod engine;
 mod interest;
 pub mod io;
-mod key_map;
+mod lookup;
 mod notes;
 mod objects;
 mod pass;

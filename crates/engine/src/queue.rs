@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use tidegate_api::kind::{Key, Kind};
 
-use crate::key_map::KeyMap;
+use crate::lookup::Lookup;
 use crate::slots::Class;
 
 type Line = (Kind, String);
@@ -16,7 +16,7 @@ pub struct Queue {
     retreats: Lines,
     ordinary: Lines,
     /// A key that has become a retreat is in two lines. An entry counts only while the key waits in that class.
-    waiting: KeyMap<Class>,
+    waiting: Lookup<Key, Class>,
 }
 
 #[derive(Default)]
@@ -31,7 +31,7 @@ impl Queue {
         if self.waiting.get(key).is_some_and(|was| *was == Class::Retreat || class == Class::Ordinary) {
             return false;
         }
-        self.waiting.insert(key.clone().into(), class);
+        self.waiting.insert(key.clone(), class);
         let Lines { lines, turns } = if class == Class::Retreat { &mut self.retreats } else { &mut self.ordinary };
         let line = lines.entry((key.kind, key.namespace.clone())).or_insert_with_key(|line| {
             turns.push_back(line.clone());

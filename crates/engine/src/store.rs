@@ -1,7 +1,6 @@
 //! The cache. What a response shows is laid over what the watch has shown, and no object ever moves backwards.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 use serde::Deserialize;
 use tidegate_api::kind::{Key, Kind};
@@ -61,7 +60,7 @@ enum Tombstone {
 }
 
 pub enum Change {
-    Object(Arc<Key>),
+    Object(Key),
     Topic(Topic),
 }
 
@@ -94,8 +93,8 @@ impl Store {
         Self { is_per_namespace, job_namespace, ..Self::default() }
     }
 
-    pub fn keys(&self) -> impl Iterator<Item = &Key> {
-        self.objects.keys()
+    pub fn keys(&self) -> impl Iterator<Item = Key> {
+        self.objects.all().map(Object::key)
     }
 
     pub fn get(&self, key: &Key) -> Option<&Object> {
@@ -128,7 +127,9 @@ impl Store {
 
     /// Topics can collide, so what is found is checked.
     fn group(&self, topic: Topic, kind: Kind, belongs: impl Fn(&Object) -> bool) -> Vec<&Object> {
-        self.objects.group(topic).filter(|object| object.kind == kind && belongs(object)).collect()
+        let mut objects = self.objects.group(topic);
+        objects.retain(|object| object.kind == kind && belongs(object));
+        objects
     }
 
     pub fn controlled_by(&self, kind: Kind, uid: &str) -> Vec<&Object> {
@@ -141,22 +142,24 @@ impl Store {
         self.group(Topic::tagged(kind, namespace, tag), kind, belongs)
     }
 
-    fn starting_at<'a>(&'a self, kind: Kind, namespace: &str) -> impl Iterator<Item = &'a Object> + use<'a> {
-        let objects = self.objects.starting_at(Key::new(kind, namespace, "")).map(|(_, object)| object);
-        objects.take_while(move |object| object.kind == kind)
-    }
-
     pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &Object> {
-        self.starting_at(kind, "")
+        self.objects.of_kind(kind)
     }
 
     pub fn has_any(&self, kind: Kind, namespace: &str) -> bool {
-        self.starting_at(kind, namespace).next().is_some_and(|object| object.metadata().namespace == namespace)
+        self.objects.has_any(kind, namespace)
     }
 
     pub fn in_namespace(&self, kind: Kind, namespace: &str) -> Vec<&Object> {
-        let is_inside = |object: &&Object| !kind.is_namespaced() || object.metadata().namespace == namespace;
-        self.starting_at(kind, namespace).take_while(is_inside).collect()
+        self.objects.in_namespace(kind, if kind.is_namespaced() { namespace } else { "" })
+    }
+
+    fn in_feed(&self, feed: &Feed) -> Vec<&Object> {
+        match (feed.namespace.as_str(), feed.name.as_str()) {
+            ("", "") => self.of_kind(feed.kind).collect(),
+            (namespace, "") => self.in_namespace(feed.kind, namespace),
+            _ => self.get(&feed.key()).into_iter().collect(),
+        }
     }
 
     pub fn refusal(&self, key: &Key) -> Option<&str> {
@@ -306,7 +309,7 @@ impl Store {
 
     /// A CRD is deleted after its objects. With some left, it is the API server that has lost sight of it.
     pub fn not_installed(&mut self, feed: &Feed) {
-        if self.of_kind(feed.kind).any(|object| feed.covers(&object.key())) {
+        if !self.in_feed(feed).is_empty() {
             return self.watch_failed(feed, format!("the CRD of {} has gone missing; install it", feed.kind.name()));
         }
         let watch = self.watch_mut(feed.kind, &feed.namespace, &feed.name);
@@ -347,9 +350,7 @@ impl Store {
         // A list without a version says nothing of its age.
         self.is_contradicted |= (1..covered).contains(&version);
         let is_unlisted = |key: &Key| key.kind == *kind && feed.covers(key) && !listed.contains(key);
-        let candidates =
-            self.objects.starting_at(feed.key()).take_while(|(key, _)| key.kind == *kind && feed.covers(key));
-        let old_enough = candidates.map(|(_, object)| object).filter(|object| object.metadata().version() <= covered);
+        let old_enough = self.in_feed(feed).into_iter().filter(|object| object.metadata().version() <= covered);
         let gone: Vec<Key> = old_enough.map(Object::key).filter(is_unlisted).collect();
         gone.iter().for_each(|key| self.remove(key));
         self.tombstones.retain(|key, _| !is_unlisted(key));

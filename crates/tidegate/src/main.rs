@@ -24,8 +24,9 @@ use std::process::ExitCode;
 use tokio::runtime::{Builder, Runtime};
 
 /// Allocating is a fifth of the controller's work under glibc's allocator, and musl's is slower still.
+/// `.cargo/config.toml` has its settings.
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: tikv_jemallocator::Jemalloc = tikv_jemallocator::Jemalloc;
 
 fn main() -> ExitCode {
     let command = commands::parse();

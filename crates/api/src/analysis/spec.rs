@@ -44,7 +44,7 @@ records! {
         /// Metrics that keep another number of measurements than 10.
         pub measurement_retention: Vec<MeasurementRetention>,
         /// Deletes the run some time after it ends.
-        pub ttl_strategy: Option<TtlStrategy>,
+        pub ttl_strategy: Option<Box<TtlStrategy>>,
     }
 
     pub struct AnalysisTemplateRef {
@@ -60,7 +60,7 @@ records! {
         /// A literal value.
         pub value: Option<String>,
         /// Takes the value from elsewhere.
-        pub value_from: Option<ValueFrom>,
+        pub value_from: Option<Box<ValueFrom>>,
     }
 
     pub struct ValueFrom {

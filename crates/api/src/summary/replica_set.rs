@@ -20,13 +20,13 @@ pub struct ReplicaSet {
     pub size: i32,
     pub min_ready_seconds: i32,
     /// As a label query.
-    pub selector: String,
+    pub selector: Box<str>,
     pub pod_labels: Labels,
     pub fingerprint: u64,
     /// The version that an injected anti-affinity term keeps its pods away from.
-    pub avoids: Option<String>,
+    pub avoids: Option<Box<str>>,
     /// The annotation that names the copies of configuration that its pods read.
-    pub copies: Option<String>,
+    pub copies: Option<Box<str>>,
     pub status: Status,
     /// The smallest size asked of it since its status last caught up. No more of its pods are sure to stay.
     smallest_size: i32,
@@ -98,7 +98,7 @@ impl ReplicaSet {
         Self {
             size,
             min_ready_seconds: spec.min_ready_seconds,
-            selector: spec.selector.to_string(),
+            selector: spec.selector.to_string().as_str().into(),
             smallest_size: if has_gap { 0 } else { size },
             metadata,
             status,
@@ -110,8 +110,8 @@ impl ReplicaSet {
         Self {
             pod_labels: Labels::deserialize(&template["metadata"]["labels"]).unwrap_or_default(),
             fingerprint: fingerprint_of_replica_set(template, &self.metadata.annotations),
-            avoids: avoided_hash(template).map(str::to_owned),
-            copies: template["metadata"]["annotations"][names::CONFIG_COPIES].as_str().map(str::to_owned),
+            avoids: avoided_hash(template).map(Box::from),
+            copies: template["metadata"]["annotations"][names::CONFIG_COPIES].as_str().map(Box::from),
             ..self
         }
     }
@@ -127,7 +127,7 @@ impl ReplicaSet {
             metadata,
             size: status.replicas,
             smallest_size: status.replicas,
-            selector: selector.to_owned(),
+            selector: selector.into(),
             pod_labels: template.labels().clone(),
             fingerprint: template.fingerprint(),
             status,

@@ -100,7 +100,10 @@ impl<T: Wire> Wire for Vec<T> {
     }
 
     fn compact(&mut self) {
-        self.shrink_to_fit();
+        // Shrinking in place would keep the allocator's larger block.
+        let mut exact = Self::with_capacity(self.len());
+        exact.append(self);
+        *self = exact;
     }
 
     fn is_omitted(&self) -> bool {

@@ -34,7 +34,7 @@ pub struct Tally {
     pub events: ByEvent,
     pub sent: ByEvent,
     pub unsent: ByEvent,
-    pub attempts: Option<Histogram>,
+    pub attempts: Option<Box<Histogram>>,
     pub last_seen: Option<LastSeen>,
 }
 
@@ -51,7 +51,7 @@ impl Tally {
     }
 
     pub fn attempts(&mut self) -> &mut Histogram {
-        self.attempts.get_or_insert(Histogram::new(BOUNDS))
+        self.attempts.get_or_insert_with(|| Histogram::new(BOUNDS).into())
     }
 }
 

@@ -68,7 +68,7 @@ pub fn plain_value(argument: &Argument) -> Option<&str> {
 /// a placeholder.
 pub fn open_argument(name: &str) -> Argument {
     let source = ValueFrom { secret_key_ref: Some(SecretKeyRef::default()), ..ValueFrom::default() };
-    Argument { name: name.to_owned(), value: None, value_from: Some(source) }
+    Argument { name: name.to_owned(), value: None, value_from: Some(Box::new(source)) }
 }
 
 pub fn is_open(argument: &Argument) -> bool {

@@ -298,7 +298,7 @@ impl Engine {
     /// An empty namespace means all.
     fn wake_all(&mut self, namespace: &str) {
         let inside = self.store.keys().filter(|key| namespace.is_empty() || key.namespace == namespace);
-        let keys: Vec<Key> = inside.filter(|key| self.is_decided_on(key)).cloned().collect();
+        let keys: Vec<Key> = inside.filter(|key| self.is_decided_on(key)).collect();
         keys.iter().for_each(|key| self.wake_with_releases(key, None));
     }
 
@@ -444,6 +444,8 @@ impl Engine {
                     self.calls.follow(&key, self.store.get(&key), &mut self.out);
                     if self.is_decided_on(&key) {
                         self.wake_with_releases(&key, author);
+                    } else if self.interest.reads_only_itself(&key) {
+                        self.wake(&key, author);
                     }
                     Topic::object(&key)
                 }

@@ -12,7 +12,7 @@ use crate::update::deploy;
 
 const GENERATIONS: usize = 10;
 const AT_ONCE: usize = 100;
-/// Series outlive their objects by up to three sweeps, and what they free goes back up to ten seconds later.
+/// Series outlive their objects by up to three sweeps, and what they free goes back a moment later.
 const REST: Duration = Duration::from_secs(110);
 
 async fn come_and_go(model: &mut Model, generation: usize) {

@@ -161,7 +161,7 @@ async fn assemble(
 fn take_given_secrets(spec: &mut AnalysisRunSpec) -> Value {
     let mut entries = Vec::new();
     for Argument { name, value, value_from } in &mut spec.args {
-        if let Some(ValueFrom { secret_key_ref: Some(reference), .. }) = value_from
+        if let Some(ValueFrom { secret_key_ref: Some(reference), .. }) = value_from.as_deref_mut()
             && let Some(value) = value.take().filter(|value| !value.is_empty())
         {
             *reference = SecretKeyRef { name: GIVEN_SECRET.into(), key: name.clone() };
