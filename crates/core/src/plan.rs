@@ -8,7 +8,6 @@ use crate::call::{Call, Query};
 use crate::view::View;
 
 #[derive(Debug)]
-#[expect(clippy::large_enum_variant, reason = "it is returned, and never stored")]
 pub enum Decision {
     /// Each is safe whether or not the others succeed.
     Act(Vec<Action>),
