@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use tidegate_api::kind::Kind;
 use tidegate_engine::io::{Input, Now, Output};
 use tidegate_engine::{Config, Engine};
+use tidegate_model::cluster::LabelQuery;
 use tidegate_model::world::World;
 use tidegate_sim::story::{Story, healthy, paused};
 
@@ -44,8 +45,10 @@ impl Paused {
         let now = Now { wall: api.now(), steady: api.steady() };
         engine.handle(Input::Review(Some(self.world.subject.clone())), now);
         while let Some(output) = engine.poll(now) {
-            let Output::Watch { feed, .. } = output else { panic!("it is not at rest: {output:?}") };
-            api.all(feed.kind).for_each(|stored| engine.handle(Input::Listed(stored.object().unwrap().clone()), now));
+            let Output::Watch { feed, label_selector } = output else { panic!("it is not at rest: {output:?}") };
+            let query = LabelQuery::parse(&label_selector.unwrap_or_default()).unwrap();
+            let selected = api.all(feed.kind).filter(|stored| query.matches(stored.labels()));
+            selected.for_each(|stored| engine.handle(Input::Listed(stored.object().unwrap().clone()), now));
             engine.handle(Input::ListEnded(feed, api.version()), now);
         }
     }

@@ -10,7 +10,7 @@ use tidegate_api::crd;
 use tidegate_api::kind::{Key, Kind};
 use tidegate_api::time::Time;
 use tidegate_cluster::ApiPath;
-use tidegate_sandbox::{Api, ControlPlane, Package, Process, Programs, Sources, User, free_port};
+use tidegate_sandbox::{Api, ControlPlane, Node, Package, Process, Programs, Sources, User, free_port};
 use tokio::net::TcpListener;
 
 use crate::controller::Controller;
@@ -34,7 +34,7 @@ async fn start_prometheus(plane: &ControlPlane, log: &Path) -> (Process, String)
     (process.unwrap(), format!("http://{address}"))
 }
 
-/// With no replicas, it needs no node. Its query names it.
+/// Its query names it.
 async fn create(api: &Api, number: usize, address: &str) {
     let app = format!("app-{number}");
     let metric = json!({
@@ -46,7 +46,7 @@ async fn create(api: &Api, number: usize, address: &str) {
     });
     api.create(NAMESPACE, &manifest(Kind::AnalysisTemplate, &app, json!({"metrics": [metric]}))).await.unwrap();
     let canary = json!({"analysis": {"templates": [{"templateName": app}]}, "steps": [{"pause": {}}]});
-    api.create(NAMESPACE, &rollout(&app, 0, canary)).await.unwrap();
+    api.create(NAMESPACE, &rollout(&app, 1, canary)).await.unwrap();
 }
 
 async fn poll(is_done: impl AsyncFn() -> bool) {
@@ -82,6 +82,7 @@ pub async fn run() -> Value {
     let programs = Programs::find(&Sources::from_environment().unwrap()).await.unwrap();
     let plane = ControlPlane::start(programs, &crd::all()).await.unwrap();
     let (api, log) = (plane.api(), plane.folder().join("queries.log"));
+    let _node = Node::start(api, None).await.unwrap();
     let (_prometheus, prometheus) = start_prometheus(&plane, &log).await;
     let deaf = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let hanging = format!("http://{}", deaf.local_addr().unwrap());
