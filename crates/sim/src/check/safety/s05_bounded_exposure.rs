@@ -20,13 +20,13 @@ pub fn check(write: &Write<'_>, report: &mut Report) {
         if observed.may_believe(|reading| rise.hash == reading.stable()) {
             continue;
         }
-        // A router's stable end cannot leave an earlier first version for a stable one that lacks the pods for it.
+        // A router's stable end cannot leave an earlier first version for a stable one that has never had a pod.
         let stranded = |it: &Reading| {
-            let before = write.traffic_before.routes.iter().find(|route| route.name == rise.route);
+            let is_empty = observed.capacity_of(it.stable()) == 0;
+            let before = write.traffic_before.routes.iter().find(|route| route.name == rise.route && is_empty);
             let after = observed.traffic.routes.iter().find(|route| route.name == rise.route);
             let weights = |route: &Route| route.legs.iter().map(|leg| leg.weight).collect::<Vec<_>>();
-            let share = before.filter(|it| Some(weights(it)) == after.map(weights)).map(|it| it.share_of(rise.hash));
-            share.filter(|share| !observed.stable_can_carry(it, *share)).unwrap_or(0)
+            before.filter(|it| Some(weights(it)) == after.map(weights)).map_or(0, |it| it.share_of(rise.hash))
         };
         let is_allowed =
             |it: &Reading| rise.hash == it.target && rise.share - stranded(it) <= most_weight(observed, it);
