@@ -172,7 +172,8 @@ fn take_up_spec(
         if observed.strategy.is_in_place() {
             attempt::prepare_rollout(plan, observed.rollout, wanted, |_| {})?;
         } else {
-            let keep = |patch: &mut Patch<'_>| blueprint::keep_wanted(patch, observed, wanted);
+            let lost = blueprint::Blueprint::of_lost(plan, observed, wanted)?;
+            let keep = |patch: &mut Patch<'_>| blueprint::keep_wanted(patch, observed, wanted, lost.as_ref());
             attempt::prepare_rollout(plan, observed.rollout, wanted, keep)?;
             blueprint::keep_wanted_alone(plan, observed, wanted)?;
         }

@@ -175,6 +175,22 @@ fn a_deleted_stable_version_is_rebuilt_and_an_abort_waits_for_its_pods() {
 }
 
 #[test]
+fn a_rebuilt_stable_version_keeps_its_revisions_and_its_place_in_the_rollback_window() {
+    for is_updating in [true, false] {
+        let spec = canary(json!({"steps": [{"setWeight": 25}, {"pause": {}}]}));
+        let mut world = World::healthy(with(spec, json!({"rollbackWindow": {"revisions": 1}})));
+        world.deploy(2).run_until(paused).promote().settle().deploy(1).settle();
+        if is_updating {
+            world.deploy(3).run_until(paused);
+        }
+        world.act(&Action::Delete(Kind::ReplicaSet, Which::Stable)).settle();
+        assert_eq!(replica_set(&world, 1)["metadata"]["annotations"]["rollout.argoproj.io/revision-history"], "1");
+        assert_eq!((paused(world.deploy(2).settle()), world.stable_version()), (true, Some(1)));
+        world.assert_guarantees();
+    }
+}
+
+#[test]
 fn the_template_of_a_stable_version_that_another_controller_deployed_is_kept_too() {
     let mut world = World::healthy(canary(json!({"steps": [{"setWeight": 25}, {"pause": {}}]})));
     let key = world.key(Kind::Rollout, "web");

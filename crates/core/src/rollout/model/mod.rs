@@ -28,4 +28,4 @@ pub use self::rules::{Inspection, Rules};
 pub use self::run::Run;
 pub use self::strategy::Strategy;
 pub use self::traffic::{Traffic, TrafficState};
-pub use self::version::{Counts, Record, Relabelled, Version};
+pub use self::version::{Counts, Record, Relabelled, Version, history_at};

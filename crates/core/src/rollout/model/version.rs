@@ -3,6 +3,7 @@
 use tidegate_api::config::Copies;
 use tidegate_api::kind::{Key, Kind};
 use tidegate_api::meta::{Labels, Meta};
+use tidegate_api::names::REVISION_HISTORY;
 use tidegate_api::outcome::{Ending, Outcome};
 use tidegate_api::rollout::PodTemplateMetadata;
 use tidegate_api::summary::Condition;
@@ -80,6 +81,11 @@ impl Version<'_> {
         self.metadata.key(self.kind)
     }
 
+    /// Its earlier revisions, once it has this one.
+    pub fn history_at(&self, revision: i64) -> Option<String> {
+        history_at(self.metadata.annotation(REVISION_HISTORY), self.revision, revision)
+    }
+
     /// Pods that may be available. Those beyond it can be removed without loss.
     pub fn possibly_available(&self) -> i32 {
         self.reported.available.min(self.desired)
@@ -89,6 +95,12 @@ impl Version<'_> {
     pub fn is_resizing(&self) -> bool {
         !self.is_observed || self.reported.pods != self.desired
     }
+}
+
+/// A list of earlier revisions, once `next` has replaced `present`. Zero is no revision.
+pub fn history_at(history: Option<&str>, present: i64, next: i64) -> Option<String> {
+    let replaced = (present != next && present != 0).then(|| present.to_string());
+    history.map(str::to_owned).into_iter().chain(replaced).reduce(|list, revision| format!("{list},{revision}"))
 }
 
 impl Record<'_> {

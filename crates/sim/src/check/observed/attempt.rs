@@ -229,7 +229,7 @@ impl Observed {
     /// The target is one of the last `revisions` ReplicaSets that were made before the stable one.
     fn is_in_window(&self, reading: &Reading) -> bool {
         let revisions = reading.spec().rollback_window.as_ref().map_or(0, |window| window.revisions);
-        let newest_first = self.past.created.iter().rev().map(|(hash, _)| hash).filter(|hash| self.set(hash).is_some());
+        let newest_first = self.past.created.iter().rev().filter(|hash| self.set(hash).is_some());
         let before_stable = newest_first.skip_while(|hash| *hash != reading.stable()).skip(1);
         before_stable.take(usize::try_from(revisions).unwrap_or(0)).any(|hash| *hash == reading.target)
     }

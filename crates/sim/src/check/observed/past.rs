@@ -16,8 +16,8 @@ pub struct Past {
     pub served: BTreeSet<String>,
     /// Those that have been asked for a pod.
     pub scaled: BTreeSet<String>,
-    /// In the order in which the controller made their ReplicaSets, each with the revision that it was made for.
-    pub created: Vec<(String, i64)>,
+    /// In the order in which the controller made their ReplicaSets.
+    pub created: Vec<String>,
     /// Some version has been marked as promoted.
     pub has_promotion: bool,
     /// By a Service's name: every version that it has selected.
@@ -49,14 +49,11 @@ impl Observed {
         let set = self.sets.iter().find(|set| set.is_own && set.uid() == change.object.uid);
         self.past.has_promotion |= set.is_some_and(|set| set.noted("promoted").is_some());
         if let Some(set) = set.filter(|_| change.before.is_none() && change.author == Author::Controller) {
-            let (Past { created, stable, .. }, revision) = (&mut self.past, set.summary().revision());
-            // A stable ReplicaSet that is made again counts as made when its version was last deployed.
-            let is_rebuilt = stable.last().is_some_and(|hash| hash == set.hash())
-                && created.iter().any(|(hash, _)| hash == set.hash());
-            if !is_rebuilt || !created.contains(&(set.hash().to_owned(), revision)) {
-                created.retain(|(hash, _)| hash != set.hash());
-                let later = created.iter().position(|(_, other)| is_rebuilt && *other > revision);
-                created.insert(later.unwrap_or(created.len()), (set.hash().to_owned(), revision));
+            let Past { created, stable, .. } = &mut self.past;
+            // The stable version keeps its place if its ReplicaSet is made again.
+            if stable.last().is_none_or(|hash| hash != set.hash()) || !created.iter().any(|hash| hash == set.hash()) {
+                created.retain(|hash| hash != set.hash());
+                created.push(set.hash().to_owned());
             }
         }
         let stable = self.past.stable.last().filter(|hash| self.capacity_of(hash) > 0).cloned();

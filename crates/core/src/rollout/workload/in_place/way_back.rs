@@ -41,7 +41,7 @@ pub fn keep_copy(plan: &mut Plan<'_>, observed: &Observed<'_>, it: &InPlace<'_>)
     let Some(stable) = it.revisions.named(hash).filter(|_| blueprint::is_lacking(rollout, hash)) else { return Ok(()) };
     let selector = it.workload.selector.clone().unwrap_or_default();
     let mut patch = Patch::of(Kind::Rollout, rollout);
-    let copy = Blueprint { revision: stable.revision(), selector, template: stable.template.clone() };
+    let copy = Blueprint { revision: stable.revision(), history: None, selector, template: stable.template.clone() };
     copy.keep(patch.test_unchanged(), observed, hash);
     plan.act_all(patch.into_action("keep the stable template").map(|action| action.optional()));
     plan.barrier()

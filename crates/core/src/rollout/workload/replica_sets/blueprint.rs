@@ -12,7 +12,7 @@ use tidegate_api::template::{PodTemplate, template_of_replica_set};
 use crate::action::Request;
 use crate::patch::{Patch, escape};
 use crate::plan::{Pending, Plan};
-use crate::rollout::model::{Observed, Version, Wanted};
+use crate::rollout::model::{Observed, Version, Wanted, history_at};
 
 /// Kubernetes allows an object 256 KiB of annotations. A Rollout has two of these, and kubectl's copy of its manifest.
 const MOST_BYTES: usize = 48 * 1024;
@@ -20,20 +20,36 @@ const MOST_BYTES: usize = 48 * 1024;
 #[derive(Serialize, Deserialize)]
 pub struct Blueprint {
     pub revision: i64,
+    /// The revisions that it had before, as a ReplicaSet lists them. The first is its place in the rollback window.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub history: Option<String>,
     pub selector: LabelSelector,
     pub template: PodTemplate,
 }
 
 impl Blueprint {
-    pub fn of_wanted(observed: &Observed<'_>, wanted: &Wanted<'_>) -> Self {
+    pub fn of_wanted(observed: &Observed<'_>, wanted: &Wanted<'_>, lost: Option<&Self>) -> Self {
         let selector = observed.source.selector.cloned().unwrap_or_default();
-        Self { revision: wanted.revision, selector, template: wanted.template.clone() }
+        let history = match wanted.version {
+            Some(version) => version.history_at(wanted.revision),
+            None => lost.and_then(|lost| history_at(lost.history.as_deref(), lost.revision, wanted.revision)),
+        };
+        Self { revision: wanted.revision, history, selector, template: wanted.template.clone() }
+    }
+
+    /// What was kept of the wanted version, if that is stable and has lost its ReplicaSet.
+    pub fn of_lost(plan: &mut Plan<'_>, observed: &Observed<'_>, wanted: &Wanted<'_>) -> Result<Option<Self>, Pending> {
+        if wanted.version.is_some() || wanted.hash != observed.status.stable_rs {
+            return Ok(None);
+        }
+        Self::read(plan, &observed.rollout.metadata, &wanted.hash)
     }
 
     fn of_live(version: &Version<'_>, set: &Value) -> Self {
         let template = template_of_replica_set(&set["spec"]["template"], &version.metadata.annotations);
         let selector = LabelSelector::deserialize(&set["spec"]["selector"]).unwrap_or_default();
-        Self { revision: version.revision, selector, template: PodTemplate::from_value(&template) }
+        let history = version.history_at(version.revision);
+        Self { revision: version.revision, history, selector, template: PodTemplate::from_value(&template) }
     }
 
     /// `None` if the Rollout has none for this version.
@@ -87,8 +103,8 @@ pub fn is_lacking(rollout: &Meta, hash: &str) -> bool {
 }
 
 /// Adds to the write of a new revision, so that it costs no request.
-pub fn keep_wanted(patch: &mut Patch<'_>, observed: &Observed<'_>, wanted: &Wanted<'_>) {
-    Blueprint::of_wanted(observed, wanted).keep(patch, observed, &wanted.hash);
+pub fn keep_wanted(patch: &mut Patch<'_>, observed: &Observed<'_>, wanted: &Wanted<'_>, lost: Option<&Blueprint>) {
+    Blueprint::of_wanted(observed, wanted, lost).keep(patch, observed, &wanted.hash);
 }
 
 /// For a version whose revision is written already: one that never got a ReplicaSet passes its number on to the next.
@@ -99,7 +115,7 @@ pub fn keep_wanted_alone(plan: &mut Plan<'_>, observed: &Observed<'_>, wanted: &
         return Ok(());
     }
     let mut patch = Patch::of(Kind::Rollout, &rollout.metadata);
-    keep_wanted(&mut patch, observed, wanted);
+    keep_wanted(&mut patch, observed, wanted, None);
     let action = patch.into_action(format!("keep the template of revision {}", wanted.revision));
     plan.act_all(action.map(|it| it.optional()));
     plan.barrier()

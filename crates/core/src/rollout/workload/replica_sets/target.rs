@@ -90,7 +90,8 @@ fn create(
     }
     let message = format!("Created ReplicaSet {} (revision {revision})", key.name);
     let changes = changes::describe(plan, observed, wanted.template)?;
-    let action = manifest(observed, hash, &Blueprint::of_wanted(observed, wanted), wanted.is_first_deploy, changes);
+    let blueprint = Blueprint::of_wanted(observed, wanted, Blueprint::of_lost(plan, observed, wanted)?.as_ref());
+    let action = manifest(observed, hash, &blueprint, wanted.is_first_deploy, changes);
     plan.act(action.with_event(Event::normal("NewReplicaSetCreated", message)));
     plan.barrier()
 }
@@ -119,7 +120,7 @@ fn manifest(
     is_first_deploy: bool,
     config_changes: Option<String>,
 ) -> Action {
-    let (rollout, stable, Blueprint { template, revision, selector }) =
+    let (rollout, stable, Blueprint { template, revision, history, selector }) =
         (observed.rollout, &observed.status.stable_rs, blueprint);
     let mut metadata = Meta {
         name: key_of(observed, hash).name,
@@ -133,6 +134,7 @@ fn manifest(
     };
     metadata.labels.insert(names::HASH_LABEL.into(), hash.into());
     metadata.annotations.insert(names::REVISION.into(), revision.to_string());
+    metadata.annotations.extend(history.clone().map(|history| (names::REVISION_HISTORY.to_owned(), history)));
     metadata.annotations.insert(names::DESIRED_REPLICAS.into(), observed.replicas.to_string());
     metadata.annotations.extend(config_changes.map(|changes| (names::CONFIG_CHANGES.to_owned(), changes)));
     if !is_first_deploy {
@@ -211,9 +213,7 @@ fn inherit(patch: &mut Patch<'_>, rollout: &Meta, set: &Meta) {
 /// Gives a version its revision, and keeps those that it had.
 pub fn number(patch: &mut Patch<'_>, version: &Version<'_>, revision: i64) {
     if version.revision != revision {
-        let earlier = [names::REVISION_HISTORY, names::REVISION].map(|key| version.metadata.annotation(key));
-        let history = earlier.into_iter().flatten().collect::<Vec<_>>().join(",");
-        patch.annotate(names::REVISION_HISTORY, Some(history.as_str()).filter(|history| !history.is_empty()));
+        patch.annotate(names::REVISION_HISTORY, version.history_at(revision).as_deref());
         patch.annotate(names::REVISION, Some(&revision.to_string()));
     }
 }
