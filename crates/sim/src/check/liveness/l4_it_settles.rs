@@ -2,7 +2,7 @@
 //! ends, since only the scenario knows that no more input is coming.
 
 use tidegate_api::kind::Kind;
-use tidegate_api::names::{DRAINED_AT, MANAGED_BY};
+use tidegate_api::names::MANAGED_BY;
 use tidegate_api::rollout::RolloutPhase;
 use tidegate_api::summary::Service;
 
@@ -71,8 +71,7 @@ fn owe_end_of_abort(observed: &Observed, reading: &Reading, ledger: &mut Ledger<
     let aborted_at = observed.attempt.aborted_at.unwrap_or(observed.now);
     let deadline = target.summary().scale_down_deadline().unwrap_or(aborted_at.plus_seconds(delay));
     // S15 keeps the last pods for a few seconds from the write that says so, which may have failed at first.
-    let drained_at = target.summary().metadata.annotation(DRAINED_AT).and_then(|at| at.parse().ok());
-    let drained_at = drained_at.filter(|at| *at <= observed.now.plus_seconds(DRAIN_SECONDS + 1));
+    let drained_at = target.drained_at.filter(|at| *at <= observed.now.plus_seconds(DRAIN_SECONDS + 1));
     let deadline = drained_at.map_or(deadline, |at| deadline.max(at));
     if target.size() > 0 && deadline < observed.now && observed.set(reading.stable()).is_some() {
         ledger.owe(L4, format!("emptying the aborted {}, which has {} pods", target.name(), target.size()));

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 use std::sync::LazyLock;
 
+use tidegate_api::names::DRAINED_AT;
 use tidegate_api::summary::ReplicaSet;
 use tidegate_api::time::Time;
 use tidegate_model::cluster::{Author, Change, Stored};
@@ -23,6 +24,8 @@ pub struct Set {
     /// The last time by the wall clock that a route gave it weight.
     pub weighted_until: Time,
     is_weighted: bool,
+    /// The end of its drain as it was first recorded. Recording a later one gains no time.
+    pub drained_at: Option<Time>,
     /// The controller made it for a version that was stable already.
     pub is_rebuilt: bool,
     is_serving: bool,
@@ -64,11 +67,13 @@ impl Observed {
         // One that a backup brought back has no owner yet.
         let is_own =
             stored.owner_uid.is_empty() || self.rollout().is_some_and(|it| it.metadata.uid == stored.owner_uid);
+        let drained_at = stored.json["metadata"]["annotations"][DRAINED_AT].as_str().and_then(|at| at.parse().ok());
         if change.is_deletion {
             self.deleted_sets.extend(self.sets.extract_if(.., |set| set.uid() == stored.uid));
         } else if let Some(set) = self.sets.iter_mut().find(|set| set.uid() == stored.uid) {
             set.is_own |= is_own;
             set.stored = stored;
+            set.drained_at = drained_at.map(|at| set.drained_at.map_or(at, |first| first.min(at)));
         } else {
             // One that a backup brings back is still in the delay that it had begun.
             let earlier = self.deleted_sets.iter().rfind(|set| set.stored.key == stored.key);
@@ -84,6 +89,7 @@ impl Observed {
             self.sets.push(Set {
                 weighted_until: Time::default(),
                 is_weighted: false,
+                drained_at,
                 is_rebuilt,
                 stored,
                 is_own,

@@ -59,8 +59,11 @@ fn has_weight(observed: &Observed, reading: &Reading, weight: i32) -> bool {
     // With no pods to wait for, an end may stay on another version.
     let is_idle = reading.fixed_scale_at(reading.index()) == Some(0);
     // The stable end cannot move to a version that lacks the pods, so it may be left on the target from an earlier time.
-    let most =
-        if observed.stable_can_carry(reading, reading.max_weight() - weight) { weight } else { reading.max_weight() };
-    let is_routed = observed.traffic.routes.iter().all(|it| (weight..=most).contains(&it.share_of(&reading.target)));
+    let is_stranded = !observed.stable_can_carry(reading, reading.max_weight() - weight);
+    let is_routed = observed.traffic.routes.iter().all(|route| {
+        let ends_on_target = route.legs.iter().filter(|leg| leg.hash() == Some(&reading.target)).count();
+        let share = route.share_of(&reading.target);
+        share == weight || share > weight && is_stranded && ends_on_target > 1
+    });
     observed.capacity_of(&reading.target) >= reading.enough_of(pods) && (is_routed || is_idle)
 }
