@@ -9,7 +9,8 @@ use tidegate_core::tag::Tag;
 
 use crate::lookup::{Index, Lookup};
 
-/// A digest of something that can be looked at. Two that collide cost a needless decision, and nothing else.
+/// A digest of something that can be looked at. Two that collide cost a needless decision, or leave a timer of an object
+/// that has gone.
 /// It is packed, so that an entry of an index has no padding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(Rust, packed(4))]

@@ -49,9 +49,11 @@ impl Objects {
         objects
     }
 
-    /// In the order of their keys.
-    pub fn all(&self) -> impl Iterator<Item = &Object> {
-        self.by_namespace.keys().flat_map(|kind| self.of_kind(*kind))
+    /// In the order of their keys. An empty namespace means all.
+    pub fn inside(&self, namespace: &str) -> impl Iterator<Item = &Object> {
+        let namespaces = self.by_namespace.values().flatten();
+        let inside = namespaces.filter(move |(name, _)| namespace.is_empty() || *name == namespace);
+        inside.flat_map(|(_, slots)| self.by_name(slots))
     }
 
     /// In the order of their keys.
@@ -137,7 +139,8 @@ mod tests {
         objects.remove(&Key::new(kind, "gone", "a"));
         add(&mut objects, "shop", "c");
         let names = |found: Vec<&Object>| found.iter().map(|it| it.metadata().name.clone()).collect::<String>();
-        assert_eq!(names(objects.all().collect()), "zabc");
+        assert_eq!(names(objects.inside("").collect()), "zabc");
+        assert_eq!(names(objects.inside("shop").collect()), "abc");
         assert_eq!(names(objects.group(Topic::controlled_by(kind, "shop"))), "abc");
         assert_eq!(names(objects.group(Topic::controlled_by(kind, "gone"))), "");
         assert!(objects.has_any(kind, "blog") && !objects.has_any(kind, "gone"));

@@ -93,8 +93,9 @@ impl Store {
         Self { is_per_namespace, job_namespace, ..Self::default() }
     }
 
-    pub fn keys(&self) -> impl Iterator<Item = Key> {
-        self.objects.all().map(Object::key)
+    /// An empty namespace means all.
+    pub fn keys(&self, namespace: &str) -> impl Iterator<Item = Key> {
+        self.objects.inside(namespace).map(Object::key)
     }
 
     pub fn get(&self, key: &Key) -> Option<&Object> {

@@ -297,8 +297,7 @@ impl Engine {
 
     /// An empty namespace means all.
     fn wake_all(&mut self, namespace: &str) {
-        let inside = self.store.keys().filter(|key| namespace.is_empty() || key.namespace == namespace);
-        let keys: Vec<Key> = inside.filter(|key| self.is_decided_on(key)).collect();
+        let keys: Vec<Key> = self.store.keys(namespace).filter(|key| self.is_decided_on(key)).collect();
         keys.iter().for_each(|key| self.wake_with_releases(key, None));
     }
 
