@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use tidegate_api::kind::{Key, Kind};
-use tidegate_api::names::HASH_LABEL;
+use tidegate_api::names::{DRAINED_AT, HASH_LABEL};
 use tidegate_core::action::{Request, Verb};
 use tidegate_model::cluster::PodFate;
 use tidegate_model::world::{ReplicaRole, World};
@@ -122,6 +122,16 @@ fn s3_rejects_a_second_run_of_a_gate() {
 fn s4_rejects_the_end_of_a_pause_that_nobody_approved() {
     let mut world = at_a_pause();
     forge_status(&mut world, json!({"currentStepIndex": 2, "pauseConditions": null}));
+    assert_rejected(&world, S4, "before it was done");
+}
+
+#[test]
+fn s4_rejects_the_end_of_a_step_above_its_weight_though_stable_lacks_pods() {
+    let steps = json!([{"setWeight": 50}, {"pause": {}}, {"setWeight": 25}, {"pause": {}}]);
+    let mut world = updating(nginx_canary(json!({"steps": steps})), paused);
+    world.promote().run_until(|world| world.status().current_step_index == Some(2));
+    resize_stable(&mut world, 1);
+    forge_status(&mut world, json!({"currentStepIndex": 3}));
     assert_rejected(&world, S4, "before it was done");
 }
 
@@ -276,6 +286,18 @@ fn l2_rejects_a_paused_basic_canary_that_keeps_its_pods() {
 #[test]
 fn l3_rejects_a_scale_that_is_ignored() {
     assert_rejected(idle(at_a_pause().scale(6)), L3, "other than 4");
+}
+
+#[test]
+fn l4_rejects_a_drain_that_is_put_off_again_and_again() {
+    let mut world = at_a_pause();
+    let name = format!("web-{}", world.abort().wait(5).status().current_pod_hash);
+    for _ in 0..20 {
+        let annotations = json!({DRAINED_AT: world.now().plus_seconds(5).to_string()});
+        forge(&mut world, Kind::ReplicaSet, &name, Verb::MergePatch(json!({"metadata": {"annotations": annotations}})));
+        world.cluster.advance_to(world.api().steady().plus_seconds(4));
+    }
+    assert_rejected(&world, L4, "emptying the aborted");
 }
 
 #[test]
