@@ -72,8 +72,13 @@ impl<'a> Traffic<'a> {
         if self.groups.iter().any(is_active) {
             return self.max_weight;
         }
+        self.most_through(|end| end.hash() == Some(version.hash))
+    }
+
+    /// Each router divides traffic of its own, so weights add up only within one.
+    fn most_through(&self, is_counted: impl Fn(&Group<'_>) -> bool) -> i32 {
         let of_router = |router| {
-            let flows = self.flows(router).filter(|(end, _)| end.hash() == Some(version.hash));
+            let flows = self.flows(router).filter(|(end, _)| is_counted(end));
             flows.map(|(_, weight)| weight).fold(0, i32::saturating_add)
         };
         (0..self.routers.len()).map(of_router).max().unwrap_or(0).min(self.max_weight)
@@ -83,7 +88,7 @@ impl<'a> Traffic<'a> {
     pub fn joint_share(&self, version: &Version<'_>) -> Option<i32> {
         let canary = self.group(Role::Canary).filter(|group| !group.selects(version))?;
         let share = Some(self.share(version)).filter(|share| *share > 0)?;
-        Some(share.saturating_add(self.weight_through(canary)).min(self.max_weight))
+        Some(self.most_through(|end| end.hash() == Some(version.hash) || std::ptr::eq(end, canary)).max(share))
     }
 
     /// Whether a Service or subset may still lead to a version, so that it must keep its pods.

@@ -198,7 +198,7 @@ fn aim_canary<'a>(observed: &Observed<'a>, progress: &Progress<'a>, group: &Grou
         // The weight that it still has goes with it, so the step must allow that much.
         _ if progress.is_held() || weight > progress.weight() && observed.has_way_back => None,
         _ if group.pin.is_some() && !observed.traffic.group(Role::Canary).is_none_or(Group::agrees) => None,
-        _ => Some(Scale::of(observed).pods_to_carry(observed.traffic.joint_share(version).unwrap_or(weight))),
+        _ => Some(Scale::of(observed).pods_to_carry(observed.traffic.joint_share(version).unwrap_or(0).max(weight))),
     };
     Some(Aim { version, needs })
 }

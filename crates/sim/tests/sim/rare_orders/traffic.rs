@@ -4,11 +4,11 @@ use serde_json::{Value, json};
 use tidegate_api::kind::Kind;
 use tidegate_api::names::HASH_LABEL;
 use tidegate_model::cluster::{Change, PodFate};
-use tidegate_model::world::World;
+use tidegate_model::world::{FaultEffect, World};
 use tidegate_sim::scenario::{Action, Which};
 use tidegate_sim::story::*;
 
-use super::restrategize;
+use super::{hinder, restrategize};
 
 fn app_mesh_canary(more: Value) -> Value {
     let nodes = json!({"stableVirtualNodeRef": {"name": "stable"}, "canaryVirtualNodeRef": {"name": "canary"}});
@@ -180,6 +180,21 @@ fn an_aborted_version_drains_though_the_revision_limit_cuts_its_short_delay() {
     world.deploy(2).run_until(paused).abort().run_until(|it| it.status().aborted_at.is_some()).deploy(1);
     assert!(world.wait(1).size_of(2) > 0);
     assert_eq!(world.wait(5).size_of(2), 0);
+    world.assert_guarantees();
+}
+
+#[test]
+fn the_weights_of_two_routers_do_not_add_up_to_more_pods_than_the_surge_allows() {
+    let mut spec = app_mesh_canary(json!({"steps": [{"setWeight": 20}, {"pause": {}}]}));
+    let canary = json!({
+        "stableService": "stable", "canaryService": "canary", "dynamicStableScale": true, "maxSurge": 1,
+        "trafficRouting": {"smi": {}},
+    });
+    json_patch::merge(&mut spec, &json!({"replicas": 3, "strategy": {"canary": canary}}));
+    let mut world = World::healthy(spec);
+    world.deploy(2).run_until(paused).wait(5);
+    hinder(&mut world, Kind::TrafficSplit, FaultEffect::TimesOutUnapplied, 5).deploy(3).run_until(paused).wait(60);
+    assert_eq!((world.size_of(3), world.version_behind("canary")), (1, Some(3)));
     world.assert_guarantees();
 }
 
