@@ -107,9 +107,9 @@ impl<'a> Write<'a> {
             for hash in route.legs.iter().filter_map(|leg| leg.hash()) {
                 // An end without a hash reached every version, so pinning it brings no new traffic.
                 let had = before.share_of(hash) + before.unpinned_share();
-                let (share, total) = (route.share_of(hash), route.total);
+                let (share, total) = (route.share_of(hash), route.whole());
                 let is_known = rises.iter().any(|rise| rise.route == route.name && rise.hash == hash);
-                if !is_known && i64::from(share) * i64::from(before.total) > i64::from(had) * i64::from(total) {
+                if !is_known && i64::from(share) * i64::from(before.whole()) > i64::from(had) * i64::from(total) {
                     rises.push(Rise { route: &route.name, hash, share, total });
                 }
             }

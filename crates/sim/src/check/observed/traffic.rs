@@ -45,6 +45,11 @@ impl Leg {
 }
 
 impl Route {
+    /// What a share is a part of. Weights are relative, and a user's apply may leave them adding up to more than `total`.
+    pub fn whole(&self) -> i32 {
+        self.legs.iter().map(|leg| leg.weight).sum::<i32>().max(self.total)
+    }
+
     pub fn share_of(&self, hash: &str) -> i32 {
         self.legs.iter().filter(|leg| leg.hash() == Some(hash)).map(|leg| leg.weight).sum()
     }
