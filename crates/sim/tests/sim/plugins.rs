@@ -91,3 +91,16 @@ fn weight_that_returns_as_its_step_ends_does_not_reach_a_router_plugin() {
         world.deploy(2).run_until(paused).act(&Action::UpsetTarget(3, 2)).wait(30).assert_guarantees();
     }
 }
+
+#[test]
+fn a_router_that_moved_but_reported_a_failure_is_not_sent_back_to_a_version_without_pods() {
+    let mut spec = canary(json!({"trafficRouting": {"plugins": {"a/router": {}}}}));
+    spec["replicas"] = 0.into();
+    for last in [2, 1] {
+        let mut world = World::with_spec(spec.clone());
+        world.wait(4).faults.plugins = PluginFault { failures: 5, is_applied: true, ..PluginFault::default() };
+        world.deploy(2).wait(6).scale(3).run_until(|world| world.status().available_replicas > 0);
+        assert_eq!(world.deploy(last).wait(60).stable_version(), Some(last));
+        world.assert_guarantees();
+    }
+}

@@ -26,6 +26,7 @@ pub fn tell(plan: &mut Plan<'_>, observed: &Observed<'_>, progress: &Progress<'_
         let occasion = Occasion {
             rollout: &rollout,
             selected: [Side::Stable, Side::Canary].map(|side| observed.traffic.end(index, side)?.hash()),
+            available: &|hash| observed.version(hash).map_or(0, |version| observed.available(version)),
             is_retreat: progress.wants_all_on_stable(),
             has_stable_version: observed.stable.is_some(),
         };

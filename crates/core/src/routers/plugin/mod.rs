@@ -55,6 +55,8 @@ pub struct Occasion<'a> {
     pub rollout: &'a Rollout,
     /// The versions that the stable and the canary end select.
     pub selected: [Option<&'a str>; 2],
+    /// The available pods of a version, by its hash.
+    pub available: &'a dyn Fn(&str) -> i32,
     pub is_retreat: bool,
     pub has_stable_version: bool,
 }
@@ -152,6 +154,7 @@ impl<'a> Plugin<'a> {
     fn intent(&self, occasion: &Occasion<'_>) -> Intent {
         let wishes = self.wishes.borrow();
         let ([stable_pin, canary_pin], [stable, canary]) = (&wishes.pins, occasion.selected);
+        let stable = stable.map(|selected| self.stable_hash_to_repeat(selected, occasion));
         let hashes = stable_pin.as_deref().or(stable).map(|stable| Hashes {
             stable: stable.to_owned(),
             canary: canary_pin.as_deref().or(canary).unwrap_or(stable).to_owned(),
@@ -166,6 +169,13 @@ impl<'a> Plugin<'a> {
             weights: wishes.weights.clone().or((!occasion.has_stable_version).then_some(highest)),
             routes: wishes.routes.clone(),
         }
+    }
+
+    /// A call that failed may still have moved the stable end. It is sent back only to a version with more pods.
+    fn stable_hash_to_repeat<'h>(&'h self, selected: &'h str, occasion: &Occasion<'_>) -> &'h str {
+        let named = self.latest.and_then(|(memo, _)| Some(memo.intent.hashes.as_ref()?.stable.as_str()));
+        let is_pinned = matches!(self.survey.stable, End::Pin(_));
+        named.filter(|it| is_pinned && (occasion.available)(it) >= (occasion.available)(selected)).unwrap_or(selected)
     }
 
     /// After a restart the plugin is told once more, but a Rollout at rest does not wait for that.
