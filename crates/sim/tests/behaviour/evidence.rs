@@ -288,3 +288,19 @@ fn a_run_that_is_seen_to_be_an_orphan_only_after_its_update_is_still_ended() {
     world.act(&Action::Lag(Some(Kind::AnalysisRun), 10_000)).recreate(Duration::ZERO).deploy(1);
     assert!(healthy(world.wait(60)) && !gate_running(&world));
 }
+
+#[test]
+fn a_restored_rollout_with_a_history_adopts_a_new_active_service_only_with_all_its_pods() {
+    for since_promotion in [1, 60] {
+        let mut world = World::healthy(blue_green(json!({})));
+        world.deploy(2).run_until(|it| it.stable_version() == Some(2)).wait(since_promotion);
+        world.crash(Duration::from_secs(10)).restore_from_backup();
+        world.edit(&world.key(Kind::Service, "active"), |service| {
+            service["metadata"]["annotations"] = json!({});
+            service["spec"]["selector"] = json!({"app": "web"});
+        });
+        world.scale(8).run_until(|it| it.version_behind("active").is_some());
+        assert_eq!(crate::reading::replica_set(&world, 2)["status"]["availableReplicas"], 8);
+        world.assert_guarantees();
+    }
+}

@@ -2,6 +2,7 @@
 
 use tidegate_api::kind::Kind;
 use tidegate_api::names;
+use tidegate_api::outcome::Ending;
 use tidegate_api::summary::Service;
 use tidegate_api::waiting::{Reason, Waiting};
 
@@ -133,8 +134,12 @@ fn aim_active<'a>(observed: &Observed<'a>, progress: &Progress<'a>, group: &Grou
         && (progress.is_switched || progress.is_cleared && !progress.is_held());
     let has_capacity = observed.target.is_some_and(|target| observed.available(target) >= observed.replicas);
     let version = if is_forward && (progress.is_switched || has_capacity) { observed.target } else { observed.stable }?;
-    // A status that was rebuilt does not know whether the Service has ever had a hash. With one version that can wait.
-    let may_be_new = is_adoption(group) && observed.versions.len() == 1;
+    // A status that was rebuilt does not know whether the Service has ever had a hash. That can wait while every other
+    // version that it reaches has been promoted.
+    let is_harmless = |it: &Version<'_>| {
+        it.hash == version.hash || it.desired.max(it.reported.pods) == 0 || it.record.ended(Ending::Promoted).is_some()
+    };
+    let may_be_new = is_adoption(group) && observed.versions.iter().all(is_harmless);
     let is_restoring = group.hash().is_none() && observed.active_hash() == Some(version.hash) && !may_be_new;
     let needs = if is_restoring {
         observed.replicas.min(1)
