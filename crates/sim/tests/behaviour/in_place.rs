@@ -7,7 +7,7 @@ use tidegate_api::rollout::RolloutPhase;
 use tidegate_api::time::Time;
 use tidegate_api::waiting::Reason;
 use tidegate_model::cluster::{PodFate, Stored};
-use tidegate_model::world::World;
+use tidegate_model::world::{Hindrance, ReplicaRole, World};
 use tidegate_sim::scenario::rules::RuleAction;
 use tidegate_sim::scenario::{Action, Verdict};
 use tidegate_sim::story::*;
@@ -149,6 +149,17 @@ fn chosen_nodes_go_first_and_one_that_joins_counts() {
     world.scale(5).wait(10).promote().wait(10);
     assert_eq!((versions(&world).as_str(), world.status().current_step_index), ("11212", Some(3)));
     world.assert_guarantees();
+}
+
+#[test]
+fn a_node_that_leaves_while_the_controller_stands_still_does_not_cost_stable_its_last_pod() {
+    for millis in 0..80 {
+        let mut world = running(Kind::DaemonSet, 4, half());
+        world.patch_spec(json!({"strategy": {"canary": {"maxUnavailable": 3}}})).wait(5);
+        world.deploy(2).run_for(std::time::Duration::from_millis(millis));
+        world.act(&Action::Hinder(ReplicaRole::Leader, Hindrance::Pause, 9000)).wait(5).scale(3).wait(30);
+        assert_eq!(versions(&world).matches('1').count(), 1, "paused after {millis} ms");
+    }
 }
 
 #[test]

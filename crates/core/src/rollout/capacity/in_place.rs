@@ -8,7 +8,7 @@ use tidegate_api::kind::Kind;
 use tidegate_api::waiting::{Reason, Waiting};
 
 use super::step_size;
-use crate::rollout::model::{Hold, InPlace, Observed, Placed, Progress, Replacement, Stage};
+use crate::rollout::model::{Hold, InPlace, Observed, Placed, Progress, Replacement, Stage, Version};
 
 fn count<T>(items: impl Iterator<Item = T>) -> i32 {
     items.count().try_into().unwrap_or(i32::MAX)
@@ -79,7 +79,7 @@ pub fn replacement<'a>(
     };
     pods.sort_by_key(|&placed| order(observed, placed, first_nodes));
     // The pods that a DaemonSet is about to make count already.
-    let coming = if in_place.kind == Kind::DaemonSet { in_place.vacancies() } else { 0 };
+    let coming = if in_place.kind == Kind::DaemonSet { coming(in_place, to) } else { 0 };
     let most = if is_forward { usize::try_from(lack - coming).unwrap_or(0) } else { usize::MAX };
     let has_work = most > 0 && !pods.is_empty();
 
@@ -105,6 +105,15 @@ pub fn replacement<'a>(
         is_strict: is_strict(observed, in_place, progress),
         is_retreat: progress.stage == Stage::Aborted || progress.is_withdrawn(),
     })
+}
+
+/// The pods that a DaemonSet may be about to make, or has made since they were listed. After a node has left, the
+/// vacancies alone are too few: its pod can still be in the list.
+fn coming(in_place: &InPlace<'_>, version: &Version<'_>) -> i32 {
+    let is_counted = in_place.rolling.is_observed && in_place.written.is_some_and(|it| it.hash() == version.hash);
+    let unlisted = if is_counted { in_place.rolling.updated - version.desired } else { 0 };
+    let stopping = count(in_place.pods.iter().flatten().filter(|it| it.is_stopping));
+    in_place.vacancies().max(unlisted).max(stopping)
 }
 
 /// Those that serve nobody go first. A StatefulSet waits for its lowest such pod, and otherwise moves from the top.

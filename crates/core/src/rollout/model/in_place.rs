@@ -32,6 +32,8 @@ pub struct Placed<'a> {
     pub index: Option<i32>,
     /// It is terminating, has been evicted in this pass, or is beyond the replicas.
     pub is_leaving: bool,
+    /// It is leaving a DaemonSet, and its grace period has yet to end.
+    pub is_stopping: bool,
     pub is_available: bool,
     /// It is not ready, and not merely starting.
     pub is_stuck: bool,

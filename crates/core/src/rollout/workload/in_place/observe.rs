@@ -108,6 +108,8 @@ fn place<'a>(plan: &mut Plan<'_>, rollout: &Rollout, it: &InPlace<'a>, pod: Pod)
     let is_leaving = pod.metadata.is_being_deleted()
         || evictions::may_have_removed(plan.view, &pod)
         || index.is_some_and(|index| !(0..it.rolling.size).contains(&index));
+    let is_stopping =
+        is_leaving && it.kind == Kind::DaemonSet && pod.metadata.deletion_timestamp.is_none_or(|end| !plan.is_due(end));
     let seconds = it.rolling.min_ready_seconds.max(rollout.spec.min_ready_seconds);
     let is_available =
         pod.ready_since.is_some_and(|since| seconds <= 0 || plan.is_due(since.plus_seconds(seconds.into())));
@@ -116,7 +118,7 @@ fn place<'a>(plan: &mut Plan<'_>, rollout: &Rollout, it: &InPlace<'a>, pod: Pod)
         && !is_leaving
         && (!pod.troubles.is_empty() || plan.is_due(since.plus_seconds(STARTING_SECONDS)));
     let hash = it.revisions.of_pod(&pod.metadata).map_or("", ControllerRevision::hash);
-    Placed { hash, index, is_leaving, is_available: is_available && !is_leaving, is_stuck, pod }
+    Placed { hash, index, is_leaving, is_stopping, is_available: is_available && !is_leaving, is_stuck, pod }
 }
 
 /// Each version with its pods counted. `versions` borrows from these.
