@@ -163,6 +163,15 @@ fn a_node_that_leaves_while_the_controller_stands_still_does_not_cost_stable_its
 }
 
 #[test]
+fn a_stateful_set_is_held_again_when_a_restarted_pod_comes_back_as_broken_as_it_went() {
+    let mut world = running(Kind::StatefulSet, 1, json!([{"setWeight": 100}, {"pause": {}}]));
+    world.deploy(2).run_until(paused).set_pods(None, PodFate::Broken).deploy(1).wait(15);
+    world.restart_pods(0).wait(60);
+    assert_eq!(workload(&world)["spec"]["updateStrategy"]["type"], "RollingUpdate");
+    world.assert_guarantees();
+}
+
+#[test]
 fn a_freeze_and_missing_approvals_keep_a_new_node_on_stable() {
     let approvals = RuleAction::Policy("approvals", json!({"approvals": {}}));
     for rule in [RuleAction::Freeze(0, None), approvals] {

@@ -24,8 +24,8 @@ use crate::rollout::model::{InPlace, NextStatus, Observed, Placed, Replacement, 
 
 /// Pods are not watched, so a change that the workload's status does not show is found by looking again.
 const RECHECK_SECONDS: i64 = 15;
-/// The status does not count a pod whose node has gone, so its end shows nowhere.
-const LEAVING_SECONDS: i64 = 5;
+/// While a pod leaves or comes. The status does not count one whose node has gone, so its end shows nowhere.
+const REPLACING_SECONDS: i64 = 5;
 
 pub struct Held;
 
@@ -115,8 +115,11 @@ pub fn replace(
     next.waits.extend(evictions::refusal(observed.view).map(|text| Waiting::new(Reason::Pods, text).on(it.key())));
     // What an eviction sets off may all be over by the end of a slow pass, and then nothing else wakes us.
     let has_evicted = evictions::has_succeeded(observed.view);
-    if has_evicted || goal.has_work {
-        let pause = if it.pods.iter().flatten().any(|it| it.is_leaving) { LEAVING_SECONDS } else { RECHECK_SECONDS };
+    // A pod that comes back as unready as it went leaves the status as it was, and the workload must be held again.
+    let is_open = it.rolling.strategy != UpdateStrategy::held(it.kind);
+    if has_evicted || goal.has_work || is_open {
+        let is_replacing = is_open || it.pods.iter().flatten().any(|it| it.is_leaving);
+        let pause = if is_replacing { REPLACING_SECONDS } else { RECHECK_SECONDS };
         plan.is_due(observed.view.now.plus_seconds(if has_evicted { 1 } else { pause }));
     }
     Ok(())
@@ -139,7 +142,7 @@ pub fn report_restart(plan: &mut Plan<'_>, observed: &Observed<'_>, next: &mut N
     next.has_progressed |= evictions::has_succeeded(observed.view);
     let older = pods.iter().filter(|placed| is_older(placed, Some(time)));
     if older.clone().any(|placed| placed.is_leaving) {
-        plan.is_due(observed.view.now.plus_seconds(LEAVING_SECONDS));
+        plan.is_due(observed.view.now.plus_seconds(REPLACING_SECONDS));
     }
     match older.count() {
         0 => next.status.restarted_at = Some(time),
