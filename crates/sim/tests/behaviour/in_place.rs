@@ -159,6 +159,7 @@ fn a_node_that_leaves_while_the_controller_stands_still_does_not_cost_stable_its
         world.deploy(2).run_for(std::time::Duration::from_millis(millis));
         world.act(&Action::Hinder(ReplicaRole::Leader, Hindrance::Pause, 9000)).wait(5).scale(3).wait(30);
         assert_eq!(versions(&world).matches('1').count(), 1, "paused after {millis} ms");
+        world.assert_guarantees();
     }
 }
 

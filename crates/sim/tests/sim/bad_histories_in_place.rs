@@ -30,7 +30,10 @@ fn patch(world: &mut World, kind: Kind, spec: Value) {
 }
 
 fn delete_a_stable_pod(world: &mut World) {
-    let pod = world.api().all(Kind::Pod).find(|pod| pod.json["spec"]["containers"][0]["image"] == "v1");
+    let pod = world
+        .api()
+        .all(Kind::Pod)
+        .find(|pod| pod.json["spec"]["containers"][0]["image"] == "v1" && !pod.is_terminating());
     let (name, uid) = pod.map(|pod| (pod.key.name.clone(), pod.uid.clone())).unwrap_or_default();
     forge(world, Kind::Pod, &name, Verb::Delete { uid });
 }
@@ -51,6 +54,19 @@ fn a_pod_beyond_the_share_is_rejected_and_a_second_one_beyond_the_budget() {
     assert_rejected(&world, S5, "gets more than its share");
     delete_a_stable_pod(&mut world);
     assert_rejected(&world, S8, "went with only 3 ready");
+}
+
+#[test]
+fn pods_that_go_at_once_count_towards_the_share_before_their_replacements_come() {
+    let mut world = running(Kind::DaemonSet);
+    let steps = json!([{"setWeight": 0}, {"pause": {}}, {"setWeight": 50}, {"pause": {}}]);
+    world.patch_spec(json!({"strategy": {"canary": {"maxUnavailable": 3, "steps": steps}}})).wait(5);
+    world.deploy(2).run_until(paused).wait(5);
+    forge_status(&mut world, json!({"currentStepIndex": 2}));
+    (0..2).for_each(|_| delete_a_stable_pod(&mut world));
+    world.assert_guarantees();
+    delete_a_stable_pod(&mut world);
+    assert_rejected(&world, S5, "gets more than its share");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 mod rules;
 mod state;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::time::Duration;
 
 use serde_json::json;
@@ -29,6 +29,8 @@ struct Recent {
     now: State,
     /// When others have just taken a ready pod away. Pods are read live, so that is unknown for moments only.
     losses: Vec<Time>,
+    /// The nodes whose pod the controller has removed for the DaemonSet's present template, until they have another.
+    vacated: BTreeSet<String>,
 }
 
 impl Recent {
@@ -49,6 +51,19 @@ impl Recent {
 
     fn most_replicas(&self) -> i64 {
         self.replicas().max().unwrap_or(0)
+    }
+
+    fn track_vacancies(&mut self, after: &State, change: &Change) {
+        let node = change.object.json["spec"]["nodeName"].as_str().unwrap_or_default();
+        match change.key().kind {
+            Kind::DaemonSet if after.template() != self.now.template() => self.vacated.clear(),
+            Kind::Node => _ = self.vacated.remove(&change.key().name),
+            Kind::Pod if change.before.is_none() => _ = self.vacated.remove(node),
+            Kind::Pod if change.author == Author::Controller && !after.is_stateful() => {
+                self.vacated.insert(node.to_owned());
+            }
+            _ => {}
+        }
     }
 
     /// What a live read of the pods may have shown.
@@ -77,6 +92,7 @@ pub fn check(world: &World, report: &mut Report) {
         } else {
             recent.losses.extend((after.count(is_serving)..recent.now.count(is_serving)).map(|_| change.steady));
         }
+        recent.track_vacancies(&after, change);
         recent.past.push_back((change.steady, std::mem::replace(&mut recent.now, after)));
         earned.learn(&recent, change.at);
         last_change = change.steady;
@@ -126,6 +142,7 @@ fn check_exposure(recent: &Recent, report: &mut Report) -> Option<Move> {
     }
     let is_allowed = recent.all().map(State::template).any(|version| {
         let pods = recent.just_now(report).map(|it| it.count(|pod| image(&pod.json) == version)).min().unwrap_or(0);
+        let pods = pods + recent.vacated.len() as i64;
         recent.any(|it| it.stable() == version || it.target() == version && pods < it.share(recent.most_replicas()))
     });
     report.require(Case::InPlaceExposure, is_allowed, || format!("{} gets more than its share", recent.now.template()));
