@@ -135,7 +135,7 @@ fn aim_active<'a>(observed: &Observed<'a>, progress: &Progress<'a>, group: &Grou
     let has_capacity = observed.target.is_some_and(|target| observed.available(target) >= observed.replicas);
     let version = if is_forward && (progress.is_switched || has_capacity) { observed.target } else { observed.stable }?;
     // A status that was rebuilt does not know whether the Service has ever had a hash. That can wait while every other
-    // version that it reaches has been promoted.
+    // version has no pods or has been promoted.
     let is_harmless = |it: &Version<'_>| {
         it.hash == version.hash || it.desired.max(it.reported.pods) == 0 || it.record.ended(Ending::Promoted).is_some()
     };

@@ -42,13 +42,7 @@ pub fn owed(observed: &Observed, reading: &Reading, ledger: &mut Ledger<'_>) {
 }
 
 fn need(observed: &Observed, reading: &Reading, set: &Set) -> i32 {
-    observed
-        .traffic
-        .routes
-        .iter()
-        .map(|route| reading.need(route.share_of(set.hash()), route.whole()))
-        .max()
-        .unwrap_or(0)
+    observed.traffic.routes.iter().map(|route| reading.need_on(route, set.hash())).max().unwrap_or(0)
 }
 
 fn target_sizes(observed: &Observed, reading: &Reading, target: &Set) -> RangeInclusive<i32> {

@@ -84,7 +84,7 @@ impl Observed {
         if available != self.attempt.pods.0 {
             self.attempt.pods = (available, self.now);
         }
-        let is_short = |route: &Route| available < reading.need(route.share_of(&reading.target), route.whole());
+        let is_short = |route: &Route| available < reading.need_on(route, &reading.target);
         self.attempt.has_been_short |= self.traffic.routes.iter().any(is_short);
         match available.cmp(&self.attempt.high.0) {
             std::cmp::Ordering::Greater => self.attempt.high = (available, Some(self.now)),

@@ -12,7 +12,7 @@ use tidegate_api::rollout::{
 use tidegate_api::template::PodTemplate;
 use tidegate_model::cluster::{Change, Stored};
 
-use super::Observed;
+use super::{Observed, Route};
 
 #[derive(Clone)]
 pub struct Reading {
@@ -205,6 +205,11 @@ impl Reading {
     /// How many pods a share of the traffic needs.
     pub fn need(&self, share: i32, total: i32) -> i32 {
         if share == 0 || self.replicas() == 0 { 0 } else { floor_share(self.replicas(), share, total).max(1) }
+    }
+
+    /// How many pods a version needs for what a route sends it.
+    pub fn need_on(&self, route: &Route, hash: &str) -> i32 {
+        self.need(route.share_of(hash), route.whole())
     }
 
     /// The primary first.

@@ -38,7 +38,7 @@ fn need(observed: &Observed, reading: &Reading, hash: &str) -> i32 {
     if is_selected(Role::Active) || (hash == reading.stable() && !reading.is_dynamic()) {
         return reading.replicas();
     }
-    let by_share = observed.traffic.routes.iter().map(|route| reading.need(route.share_of(hash), route.whole())).max();
+    let by_share = observed.traffic.routes.iter().map(|route| reading.need_on(route, hash)).max();
     let fixed = [reading.index(), reading.index().saturating_sub(1)].map(|index| reading.fixed_scale_at(index));
     let by_share = fixed.into_iter().flatten().filter(|_| is_target).fold(by_share.unwrap_or(0), i32::min);
     let is_previewed = is_selected(Role::Preview) && !observed.may_be_aborted(reading);
