@@ -104,3 +104,18 @@ fn a_router_that_moved_but_reported_a_failure_is_not_sent_back_to_a_version_with
         world.assert_guarantees();
     }
 }
+
+#[test]
+fn a_restarted_controller_finishes_a_move_of_the_stable_end_that_a_router_has_not_acknowledged() {
+    let mut spec = canary(json!({"trafficRouting": {"plugins": {"a/router": {}}}}));
+    spec["replicas"] = 0.into();
+    for (last, millis) in [2, 1].into_iter().flat_map(|last| (0..1100).step_by(50).map(move |millis| (last, millis))) {
+        let mut world = World::with_spec(spec.clone());
+        world.wait(4).faults.plugins = PluginFault { failures: 50, is_applied: true, ..PluginFault::default() };
+        world.deploy(2).wait(6).scale(3).run_for(std::time::Duration::from_millis(millis));
+        world.act(&Action::Crash(0)).run_until(|world| world.status().available_replicas > 0);
+        world.deploy(last).wait(20).faults.plugins = PluginFault::default();
+        assert_eq!(world.wait(60).stable_version(), Some(last));
+        world.assert_guarantees();
+    }
+}

@@ -47,9 +47,15 @@ pub fn tell(plan: &mut Plan<'_>, observed: &Observed<'_>, progress: &Progress<'_
 
 fn record(observed: &Observed<'_>, progress: &Progress<'_>, outstanding: &[Outstanding], next: &mut NextStatus) {
     let Some((weights, mut record)) = present(observed, progress) else { return };
+    let mut is_moving = false;
     for Outstanding { belief, .. } in outstanding {
         record.canary.weight = record.canary.weight.max(*belief.canary_weight.end());
         add_shares(&mut record.additional, &belief.additional);
+        // A controller that starts afresh must finish that move, and not take it back.
+        if let Some(hash) = belief.moved_stable.as_ref().filter(|_| record.stable.service_name.is_empty()) {
+            record.stable.pod_template_hash.clone_from(hash);
+            is_moving = true;
+        }
     }
     let given = record.additional.iter().map(|share| share.weight).fold(record.canary.weight, i32::saturating_add);
     record.stable.weight = weights.total.saturating_sub(given).max(0);
@@ -58,7 +64,7 @@ fn record(observed: &Observed<'_>, progress: &Progress<'_>, outstanding: &[Outst
     let is_same = |it: &&TrafficWeights| it.canary.weight == record.canary.weight && it.additional == record.additional;
     let unchanged = before.filter(is_same);
     let is_exact = outstanding.iter().all(|it| it.belief.is_exact() && it.wait.reason != Reason::Verification);
-    record.verified = unchanged.filter(|_| is_exact).map_or(Some(false), |before| before.verified);
+    record.verified = unchanged.filter(|_| is_exact && !is_moving).map_or(Some(false), |before| before.verified);
     next.events.extend(unchanged.is_none().then(|| weight_event(before, &record)));
     next.status.canary.weights = Some(record);
 }

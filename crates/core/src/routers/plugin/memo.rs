@@ -50,6 +50,8 @@ pub struct Belief {
     pub additional: Vec<WeightDestination>,
     /// Stable, then canary.
     pub hashes: [Option<String>; 2],
+    /// Where the latest call may have moved the stable end, though it has not been acknowledged.
+    pub moved_stable: Option<String>,
     /// `None` if unknown.
     pub routes: Option<Vec<ManagedRoute>>,
 }
@@ -59,7 +61,13 @@ impl Belief {
     /// unverified, and an old one stays there until the plugin has given it up.
     pub fn recorded(status: &RolloutStatus) -> Self {
         let Some(record) = &status.canary.weights else {
-            return Self { canary_weight: 0..=0, additional: Vec::new(), hashes: [None, None], routes: None };
+            return Self {
+                canary_weight: 0..=0,
+                additional: Vec::new(),
+                hashes: [None, None],
+                moved_stable: None,
+                routes: None,
+            };
         };
         let (most, is_exact) = (record.canary.weight.max(0), record.verified != Some(false));
         let is_over = status.aborted_at.is_some() || status.stable_rs == status.current_pod_hash;
@@ -73,6 +81,7 @@ impl Belief {
             canary_weight: if is_exact { most..=most } else { 0..=most },
             additional: record.additional.clone(),
             hashes: [hash(Some(&record.stable)), hash(canary)],
+            moved_stable: None,
             routes: None,
         }
     }
@@ -88,6 +97,9 @@ impl Belief {
             self.canary_weight = low.min(weights.canary)..=high.max(weights.canary);
             add_shares(&mut self.additional, &weights.additional);
         }
+        if let Some(Hashes { stable, .. }) = &intent.hashes {
+            self.moved_stable = Some(stable).filter(|it| Some(*it) != self.hashes[0].as_ref()).cloned();
+        }
         self.routes.take_if(|routes| *routes != intent.routes);
         self
     }
@@ -97,7 +109,7 @@ impl Belief {
             (self.canary_weight, self.additional) = (weights.canary..=weights.canary, weights.additional.clone());
         }
         if let Some(Hashes { stable, canary }) = intent.hashes.clone() {
-            self.hashes = [Some(stable), Some(canary)];
+            (self.hashes, self.moved_stable) = ([Some(stable), Some(canary)], None);
         }
         Self { routes: Some(intent.routes.clone()), ..self }
     }

@@ -173,9 +173,8 @@ impl<'a> Plugin<'a> {
 
     /// A call that failed may still have moved the stable end. It is sent back only to a version with more pods.
     fn stable_hash_to_repeat<'h>(&'h self, selected: &'h str, occasion: &Occasion<'_>) -> &'h str {
-        let named = self.latest.and_then(|(memo, _)| Some(memo.intent.hashes.as_ref()?.stable.as_str()));
-        let is_pinned = matches!(self.survey.stable, End::Pin(_));
-        named.filter(|it| is_pinned && (occasion.available)(it) >= (occasion.available)(selected)).unwrap_or(selected)
+        let moved = self.belief.moved_stable.as_deref().filter(|_| matches!(self.survey.stable, End::Pin(_)));
+        moved.filter(|it| (occasion.available)(it) >= (occasion.available)(selected)).unwrap_or(selected)
     }
 
     /// After a restart the plugin is told once more, but a Rollout at rest does not wait for that.
