@@ -76,11 +76,25 @@ fn record_abort(observed: &Observed<'_>, progress: &Progress<'_>, next: &mut Nex
     }
 }
 
+/// A step has lowered the weight, and the stable version has yet to take the difference.
+fn is_above_its_step(observed: &Observed<'_>, progress: &Progress<'_>) -> bool {
+    observed.target.filter(|_| progress.stage == Stage::Updating).is_some_and(|target| match observed.strategy {
+        Strategy::BasicCanary(_) | Strategy::InPlace(_) => target.desired > capacity::step_size(observed, progress),
+        Strategy::RoutedCanary(_) => observed.traffic.share(target) > progress.weight(),
+        Strategy::BlueGreen(_) => false,
+    })
+}
+
 fn wait_for_capacity<'a>(observed: &Observed<'a>, progress: &Progress<'a>, next: &mut NextStatus) {
     let (version, size) = match progress.stage {
         _ if next.is_promoted() => (observed.target, observed.replicas),
         Stage::Aborted => (observed.stable, observed.replicas),
-        _ if capacity::target_is_ready(observed, progress) => (observed.target, 0),
+        _ if capacity::target_is_ready(observed, progress) => {
+            match observed.stable.filter(|_| is_above_its_step(observed, progress)) {
+                Some(stable) => (Some(stable), stable.desired),
+                None => (observed.target, 0),
+            }
+        }
         _ => (observed.target, capacity::step_size(observed, progress)),
     };
     match version {
