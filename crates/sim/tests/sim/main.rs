@@ -1,5 +1,6 @@
 mod bad_histories;
 mod bad_histories_in_place;
+mod broken_stable;
 mod load;
 mod model;
 mod outages;

@@ -3,6 +3,7 @@
 //! A call starts only once the pass has written its status. So the weights there bound what a plugin may hold, and are
 //! exact unless marked as unverified. A controller that starts afresh goes by that.
 
+use tidegate_api::outcome::Ending;
 use tidegate_api::rollout::TrafficWeights;
 use tidegate_api::waiting::{Reason, Waiting};
 
@@ -29,6 +30,7 @@ pub fn tell(plan: &mut Plan<'_>, observed: &Observed<'_>, progress: &Progress<'_
             available: &|hash| observed.version(hash).map_or(0, |version| observed.available(version)),
             is_retreat: progress.wants_all_on_stable(),
             has_stable_version: observed.stable.is_some(),
+            proven: observed.stable.filter(|it| it.record.ended(Ending::Promoted).is_some()).map(|it| it.hash),
         };
         outstanding.extend(plugin.tell(plan, &occasion));
     }

@@ -180,9 +180,14 @@ pub fn present(observed: &Observed<'_>, progress: &Progress<'_>) -> Option<(Weig
         let service_name = if let End::Service(name) = end { name.clone() } else { String::new() };
         WeightDestination { weight, service_name, pod_template_hash: selected.unwrap_or(role_hash).to_owned() }
     };
+    // A controller that starts afresh would take the role's version for one that the plugin has been told.
+    let is_untold = router.as_plugin().is_some()
+        && matches!(survey.stable, End::Pin(_))
+        && traffic.end(index, Side::Stable).and_then(Group::hash).is_none();
+    let stable_hash = if is_untold { "" } else { &observed.status.stable_rs };
     let record = TrafficWeights {
         canary: destination(Side::Canary, weights.canary, &survey.canary, &observed.status.current_pod_hash),
-        stable: destination(Side::Stable, weights.stable, &survey.stable, &observed.status.stable_rs),
+        stable: destination(Side::Stable, weights.stable, &survey.stable, stable_hash),
         additional: weights.additional.clone(),
         verified: None,
     };

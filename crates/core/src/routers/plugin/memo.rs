@@ -76,7 +76,7 @@ impl Belief {
             0 => Some(&record.stable).filter(|_| is_exact && is_over),
             _ => Some(&record.canary),
         };
-        let hash = |end: Option<&WeightDestination>| Some(end?.pod_template_hash.clone()).filter(|it| !it.is_empty());
+        let hash = |end: Option<&WeightDestination>| named(&end?.pod_template_hash);
         Self {
             canary_weight: if is_exact { most..=most } else { 0..=most },
             additional: record.additional.clone(),
@@ -98,7 +98,7 @@ impl Belief {
             add_shares(&mut self.additional, &weights.additional);
         }
         if let Some(Hashes { stable, .. }) = &intent.hashes {
-            self.moved_stable = Some(stable).filter(|it| Some(*it) != self.hashes[0].as_ref()).cloned();
+            self.moved_stable = named(stable).filter(|it| Some(it) != self.hashes[0].as_ref());
         }
         self.routes.take_if(|routes| *routes != intent.routes);
         self
@@ -108,8 +108,8 @@ impl Belief {
         if let Some(weights) = &intent.weights {
             (self.canary_weight, self.additional) = (weights.canary..=weights.canary, weights.additional.clone());
         }
-        if let Some(Hashes { stable, canary }) = intent.hashes.clone() {
-            (self.hashes, self.moved_stable) = ([Some(stable), Some(canary)], None);
+        if let Some(Hashes { stable, canary }) = &intent.hashes {
+            (self.hashes, self.moved_stable) = ([named(stable), named(canary)], None);
         }
         Self { routes: Some(intent.routes.clone()), ..self }
     }
@@ -121,6 +121,10 @@ impl Belief {
         self.hashes.reverse();
         self
     }
+}
+
+fn named(hash: &str) -> Option<String> {
+    (!hash.is_empty()).then(|| hash.to_owned())
 }
 
 /// Adds the destinations that are not there yet.

@@ -59,6 +59,8 @@ pub struct Occasion<'a> {
     pub available: &'a dyn Fn(&str) -> i32,
     pub is_retreat: bool,
     pub has_stable_version: bool,
+    /// The stable version, if it has ever had a pod to serve with.
+    pub proven: Option<&'a str>,
 }
 
 /// Why a plugin is not known to hold what is wanted, and what it may be holding.
@@ -155,7 +157,10 @@ impl<'a> Plugin<'a> {
         let wishes = self.wishes.borrow();
         let ([stable_pin, canary_pin], [stable, canary]) = (&wishes.pins, occasion.selected);
         let stable = stable.map(|selected| self.stable_hash_to_repeat(selected, occasion));
-        let hashes = stable_pin.as_deref().or(stable).map(|stable| Hashes {
+        // One call names both ends, and an update may be the fix for a stable version without pods. An end that never had
+        // such a pod to go to gets no hash, since it may be serving a Deployment's.
+        let unknown = canary_pin.as_ref().map(|_| occasion.proven.unwrap_or_default());
+        let hashes = stable_pin.as_deref().or(stable).or(unknown).map(|stable| Hashes {
             stable: stable.to_owned(),
             canary: canary_pin.as_deref().or(canary).unwrap_or(stable).to_owned(),
         });
