@@ -50,7 +50,13 @@ fn is_ours(observed: &Observed<'_>, kind: Kind, orphan: &Meta) -> bool {
     let Some(hash) = orphan.label(names::HASH_LABEL).filter(|_| !orphan.is_being_deleted()) else { return false };
     let rest_of_name = orphan.name.strip_prefix(&format!("{}-{hash}", naming::stem(&observed.rollout.metadata.name)));
     if kind != Kind::ReplicaSet {
-        return rest_of_name.is_some_and(|rest| rest.starts_with('-')) && observed.version(hash).is_some();
+        // One that has finished would be pruned before its ReplicaSet is back. One that has not must be ended, also without.
+        let is_live = || {
+            let live = observed.view.source.tagged(kind, &orphan.namespace, Tag::LiveOrphan).unwrap_or_default();
+            live.iter().any(|it| it.metadata().uid == orphan.uid)
+        };
+        return rest_of_name.is_some_and(|rest| rest.starts_with('-'))
+            && (observed.version(hash).is_some() || is_live());
     }
     // A Rollout may also come back under another name.
     let is_candidate = rest_of_name == Some("") || observed.status.current_pod_hash.is_empty();

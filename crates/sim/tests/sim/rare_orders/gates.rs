@@ -1,5 +1,7 @@
 //! Runs that are deleted, ended or inconclusive at an awkward moment.
 
+use std::time::Duration;
+
 use serde_json::json;
 use tidegate_api::kind::Kind;
 use tidegate_api::waiting::Reason;
@@ -89,4 +91,13 @@ fn the_delay_after_an_abort_is_no_fast_track_for_a_rollout_that_loses_its_status
         world.recreate(Default::default()).wait(10);
         assert_eq!(world.version_behind("active"), Some(2), "after {writes} writes");
     }
+}
+
+#[test]
+fn a_run_that_has_lost_both_its_owner_and_its_replica_set_is_ended() {
+    let mut world = World::healthy(canary(json!({"analysis": {"templates": [{"templateName": "watch"}]}})));
+    world.deploy(2).run_until(gate_running).crash(Duration::from_secs(2));
+    world.act(&Action::Delete(Kind::ReplicaSet, Which::Nth(0))).act(&Action::Undo).recreate(Duration::ZERO).wait(30);
+    assert!(world.api().all(Kind::AnalysisRun).all(|run| run.json["spec"]["terminate"] == true));
+    world.assert_guarantees();
 }
