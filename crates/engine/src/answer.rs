@@ -4,6 +4,32 @@ use serde::Deserialize;
 use serde_json::Value;
 use tidegate_core::action::Failure;
 
+/// Fields of a status that Argo Rollouts' CRDs have had since v1.0. A write that only adds some of these, and is undone,
+/// must not pass for pruned.
+const KEPT_BY_EVERY_CRD: &[&str] = &[
+    "HPAReplicas",
+    "abort",
+    "abortedAt",
+    "availableAt",
+    "availableReplicas",
+    "collisionCount",
+    "conditions",
+    "controllerPause",
+    "currentPodHash",
+    "currentStepHash",
+    "currentStepIndex",
+    "message",
+    "pauseConditions",
+    "phase",
+    "readyReplicas",
+    "replicas",
+    "restartedAt",
+    "selector",
+    "stableRS",
+    "startedAt",
+    "updatedReplicas",
+];
+
 /// A successful response that came from an API server.
 pub struct Answer {
     pub body: String,
@@ -31,9 +57,8 @@ impl Answer {
     pub fn has_status_of(&self, patch: &Value) -> bool {
         let object: Value = serde_json::from_str(&self.body).unwrap_or_default();
         let (stored, sent) = (&object["status"], &patch["status"]);
-        // Every CRD keeps the phase. A first status only adds fields, so without this it would pass for pruned.
-        let lacks_phase = sent["phase"].is_string() && stored["phase"].is_null();
-        sent.is_object() && !lacks_phase && is_pruned_copy(stored, sent)
+        let is_lost = |field: &&str| !sent[field].is_null() && stored[field].is_null();
+        sent.is_object() && !KEPT_BY_EVERY_CRD.iter().any(is_lost) && is_pruned_copy(stored, sent)
     }
 }
 
@@ -83,6 +108,7 @@ mod tests {
         assert!(has(json!({"duration": {}, "conditions": [{"type": "Paused", "observedGeneration": 2}]})));
         assert!(!has(json!({"phase": "Degraded"})));
         assert!(!has(json!({"phase": null})));
+        assert!(!has(json!({"restartedAt": "2026-01-01T00:00:00Z"})));
         assert!(!has(json!({"conditions": [{"type": "Paused"}, {"type": "Waiting"}]})));
     }
 }
