@@ -59,7 +59,7 @@ impl Recent {
             Kind::DaemonSet if after.template() != self.now.template() => self.vacated.clear(),
             Kind::Node => _ = self.vacated.remove(&change.key().name),
             Kind::Pod if change.before.is_none() => _ = self.vacated.remove(node),
-            Kind::Pod if change.author == Author::Controller && !after.is_stateful() => {
+            Kind::Pod if change.author == Author::Controller && !after.is_stateful() && after.nodes.contains(node) => {
                 self.vacated.insert(node.to_owned());
             }
             _ => {}

@@ -1,6 +1,6 @@
 //! A StatefulSet or a DaemonSet, its pods and its Rollout, at one point of the history. Versions go by their images.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use serde_json::Value;
@@ -15,7 +15,7 @@ pub struct State {
     pods: BTreeMap<Key, Rc<Stored>>,
     /// By hash.
     images: BTreeMap<String, String>,
-    nodes: i64,
+    pub nodes: BTreeSet<String>,
     /// Policies and approvals.
     rules: BTreeMap<Key, Rc<Stored>>,
     /// How far the wall clock is ahead of the steady one, in milliseconds.
@@ -49,7 +49,8 @@ impl State {
                 let hash = key.name.rsplit('-').next().unwrap_or_default();
                 self.images.insert(hash.into(), image(&change.object.json["data"]["spec"]["template"]).into());
             }
-            Kind::Node => self.nodes += if change.is_deletion { -1 } else { 1 },
+            Kind::Node if change.is_deletion => _ = self.nodes.remove(&key.name),
+            Kind::Node => _ = self.nodes.insert(key.name.clone()),
             Kind::ReleasePolicy | Kind::ClusterReleasePolicy | Kind::Approval => match after {
                 Some(rule) => _ = self.rules.insert(key.clone(), rule),
                 None => _ = self.rules.remove(key),
@@ -87,7 +88,7 @@ impl State {
     }
 
     pub fn replicas(&self) -> i64 {
-        self.json()["spec"]["replicas"].as_i64().unwrap_or(self.nodes)
+        self.json()["spec"]["replicas"].as_i64().unwrap_or(self.nodes.len() as i64)
     }
 
     pub fn template(&self) -> &str {
