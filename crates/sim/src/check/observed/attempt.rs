@@ -1,6 +1,7 @@
 //! What has happened since the pod hash or the steps last changed, or since a retry.
 
 use tidegate_api::kind::Kind;
+use tidegate_api::names::SCALE_DOWN_DEADLINE;
 use tidegate_api::rollout::{PauseReason, Rollout, RolloutStatus};
 use tidegate_api::time::Time;
 use tidegate_model::cluster::{Author, Change};
@@ -18,6 +19,8 @@ pub struct Attempt {
     pub aborted_at: Option<Time>,
     /// The steady time of the same.
     pub aborted_steady: Time,
+    /// When a retreat that was allowed gave the target the scale-down deadline that it still has.
+    pub delay_began_at: Option<Time>,
     /// The shortest abort delay that the spec has had since. A deadline stands once it is recorded.
     pub shortest_abort_delay: Option<i64>,
     /// It was seen to be fast-tracked by the rollback window or a scale-down delay, which may since have passed.
@@ -74,6 +77,11 @@ impl Observed {
         }
         let delays = self.readings().filter_map(Reading::abort_delay).chain(self.attempt.shortest_abort_delay);
         self.attempt.shortest_abort_delay = delays.min().filter(|_| self.attempt.aborted_at.is_some());
+        let has_deadline = self
+            .set(&reading.target)
+            .is_some_and(|set| set.summary().metadata.annotation(SCALE_DOWN_DEADLINE).is_some());
+        let began = self.attempt.delay_began_at.or(self.may_be_aborted(&reading).then_some(self.now));
+        self.attempt.delay_began_at = began.filter(|_| has_deadline && !self.traffic.reaches(&reading.target));
         self.attempt.had_fast_track |= self.may_roll_back(&reading);
         let available = self.set(&reading.target).map_or(0, |set| set.summary().status.available_replicas);
         let recorded = reading.status().canary.weights.as_ref().map_or(0, |weights| weights.canary.weight);

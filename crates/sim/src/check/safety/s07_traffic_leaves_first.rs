@@ -70,7 +70,8 @@ fn check_abort_delay(observed: &Observed, shrink: &Resize<'_>, report: &mut Repo
         return;
     }
     let delays = observed.readings().filter_map(Reading::abort_delay).chain(observed.attempt.shortest_abort_delay);
-    let is_due = delays.min().is_some_and(|delay| observed.has_lasted(aborted_at, delay));
+    let since = observed.attempt.delay_began_at.map_or(aborted_at, |began| began.min(aborted_at));
+    let is_due = delays.min().is_some_and(|delay| observed.has_lasted(since, delay));
     report.require(Case::ShrinkAfterAbort, is_due, || {
         format!("{} shrank to {} within its abort delay", shrink.set.name(), shrink.to)
     });
