@@ -108,8 +108,11 @@ struct Judge<'a> {
 
 impl Judge<'_> {
     fn pass_time(&mut self, until: Time) {
+        if self.observed.rollout().is_none() {
+            return self.debts.excuse_until(until);
+        }
         let mut moment = self.observed.steady + LULL;
-        while moment <= until && self.observed.rollout().is_some() {
+        while moment <= until {
             self.observed.move_to(moment);
             while let Some((next, later)) = self.disturbances.split_first().filter(|(next, _)| next.from <= moment) {
                 if next.from >= self.observed.last_change {

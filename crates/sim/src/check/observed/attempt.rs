@@ -14,7 +14,7 @@ pub struct Attempt {
     pub number: u32,
     /// When the present step's pause, or the blue-green pause, began.
     pub paused_at: Option<Time>,
-    /// A user has ended that pause.
+    /// A user has ended that pause, or the timer of a blue-green one.
     pub is_approved: bool,
     pub aborted_at: Option<Time>,
     /// The steady time of the same.
@@ -124,6 +124,12 @@ impl Observed {
         let jump = self.jumps.last().filter(|_| failed_at.is_some_and(|steady| steady <= self.rules.jumped_at));
         let skipped = jump.map_or(0, |(from, to)| (to.millis() - from.millis()).max(0));
         let delay = failed_at.map_or(0, |steady| self.steady.millis() - steady.millis()) + skipped;
+        let has_timer_ended = self.readings().filter_map(Reading::blue_green).any(|it| {
+            let has_lasted = |at| self.has_lasted(at, it.auto_promotion_seconds.into());
+            it.auto_promotion_enabled()
+                && it.auto_promotion_seconds > 0
+                && self.attempt.paused_at.is_some_and(has_lasted)
+        });
         let attempt = &mut self.attempt;
         let has_moved = old.current_step_index != new.current_step_index;
         if has_moved {
@@ -133,6 +139,8 @@ impl Observed {
             attempt.left_step = attempt.left_step.or(old.current_step_index);
         }
         if author == Author::Controller {
+            attempt.is_approved |=
+                has_timer_ended && pause_start(old).is_some() && pause_start(new).is_none() && new.controller_pause;
             // An inconclusive run is news that a promotion from before it did not answer.
             attempt.is_approved &=
                 new.pause_conditions.iter().all(|it| it.reason != PauseReason::InconclusiveAnalysisRun);
