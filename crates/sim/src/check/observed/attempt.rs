@@ -107,6 +107,11 @@ impl Observed {
             let next = Attempt { number: self.attempt.number + 1, progressed_at: now, ..Attempt::default() };
             let last = std::mem::replace(&mut self.attempt, next);
             self.attempt.has_been_short = last.has_been_short && old.current_pod_hash == new.current_pod_hash;
+            // A retry may come before the controller has seen that switch.
+            let is_still_switched = self.recorded().and_then(|it| self.selected_by(it.primary(Role::Active)?))
+                == Some(&new.current_pod_hash);
+            self.attempt.is_switched_by_hand =
+                last.is_switched_by_hand && is_still_switched && old.current_pod_hash == new.current_pod_hash;
             // A pod that has only just failed may be part of the high that it starts from.
             self.attempt.high.0 = self.capacity_of(&new.current_pod_hash);
             // An abort that outlasts a lost status keeps the delay that it began.

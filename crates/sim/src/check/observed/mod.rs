@@ -57,6 +57,8 @@ pub struct Observed {
     pub sets: Vec<Set>,
     /// When a user last changed `replicas`, by the steady clock.
     pub scaled_at: Time,
+    /// What `replicas` was before a user last removed it.
+    pub removed_replicas: Option<i32>,
     /// When a disruption budget last refused an eviction, by the steady clock.
     pub eviction_refused_at: Time,
     deleted_sets: Vec<Set>,
@@ -97,6 +99,7 @@ impl Observed {
             gates: Vec::new(),
             sets: Vec::new(),
             scaled_at: never,
+            removed_replicas: None,
             eviction_refused_at: never,
             deleted_sets: Vec::new(),
             sets_lost_unseen: Vec::new(),
@@ -193,6 +196,9 @@ impl Observed {
         let before = change.before.as_ref().and_then(|before| before.typed::<Rollout>());
         if before.is_some_and(|before| before.spec.replicas != rollout.spec.replicas) {
             self.scaled_at = self.steady;
+            if rollout.spec.replicas.is_none() {
+                self.removed_replicas = before.and_then(|before| before.spec.replicas);
+            }
         }
         // The controller's own status write shows that it had seen everything before it. A workload lags on its own.
         if change.author == Author::Controller && before.is_some_and(|before| before.status != rollout.status) {

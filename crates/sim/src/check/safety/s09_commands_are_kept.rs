@@ -16,6 +16,8 @@ pub fn check(write: &Write<'_>, report: &mut Report) {
     if let (None, Some(replicas)) = (before.spec.replicas, after.spec.replicas) {
         let sizes = write.observed.own_sets().filter(|set| set.hash() == before.status.stable_rs).map(|set| set.size());
         let least = sizes.max().filter(|_| before.status.phase == RolloutPhase::Healthy).unwrap_or(0);
+        // The user may have asked for fewer just before.
+        let least = write.observed.removed_replicas.map_or(least, |asked| asked.min(least));
         report
             .require(Case::Defaulted, replicas >= least.max(1), || format!("{least} pods became {replicas} replicas"));
     }
