@@ -29,6 +29,8 @@ struct Recent {
     now: State,
     /// When others have just taken a ready pod away. Pods are read live, so that is unknown for moments only.
     losses: Vec<Time>,
+    /// When a user last took the hold off, unless the controller has written the workload since.
+    released_at: Option<Time>,
     /// The nodes whose pod the controller has removed for the DaemonSet's present template, until they have another.
     vacated: BTreeSet<String>,
 }
@@ -92,6 +94,13 @@ pub fn check(world: &World, report: &mut Report) {
         } else {
             recent.losses.extend((after.count(is_serving)..recent.now.count(is_serving)).map(|_| change.steady));
         }
+        if matches!(change.key().kind, Kind::StatefulSet | Kind::DaemonSet) {
+            match change.author {
+                Author::Controller => recent.released_at = None,
+                _ if recent.now.is_held() && !after.is_held() => recent.released_at = Some(change.steady),
+                _ => {}
+            }
+        }
         recent.track_vacancies(&after, change);
         recent.past.push_back((change.steady, std::mem::replace(&mut recent.now, after)));
         earned.learn(&recent, change.at);
@@ -115,7 +124,8 @@ fn check_write(recent: &Recent, after: &State, change: &Change, report: &mut Rep
             // It comes back as the template, unless a partition is above it. One that had it adds nothing.
             let is_same = image(&pod.json) == now.template() && now.template() != now.stable();
             let is_open = now.partition().is_none_or(|partition| now.is_stateful() && partition <= ordinal(pod));
-            (!is_same && is_open).then(|| check_exposure(recent, report))?
+            let was_held = now.is_stateful() && recent.released_at.is_some_and(|at| at + LAG >= change.steady);
+            (!is_same && is_open && !was_held).then(|| check_exposure(recent, report))?
         }
         Kind::StatefulSet | Kind::DaemonSet => {
             check_ownership(recent, after, report);
@@ -128,7 +138,11 @@ fn check_write(recent: &Recent, after: &State, change: &Change, report: &mut Rep
             let reached: Vec<_> = after.pods().filter(is_reached).filter(|_| after.partition().is_some()).collect();
             report.require(Case::PartitionMoved, reached.len() <= 1, || "the partition lets several pods roll".into());
             reached.into_iter().for_each(|pod| check_budget(recent, pod, report));
-            (after.template() == now.template()).then(|| check_exposure(recent, report))?
+            // Places that have the template already add nothing.
+            let is_taken =
+                |place| after.pods().any(|pod| ordinal(pod) == place && image(&pod.json) == after.template());
+            let adds = after.partition().is_none_or(|partition| !(partition..after.replicas()).all(is_taken));
+            (adds && after.template() == now.template()).then(|| check_exposure(recent, report))?
         }
         _ => None,
     }
