@@ -1,6 +1,6 @@
 //! S15. A version keeps its last pod while a Service selects it, and for a moment after its weight has left.
 
-use crate::check::observed::{Observed, Reading, Role};
+use crate::check::observed::{Observed, Reading, Role, Set};
 use crate::check::write::Write;
 use crate::check::{Case, Report};
 
@@ -15,9 +15,17 @@ pub fn check(write: &Write<'_>, report: &mut Report) {
         return;
     }
     let (name, hash) = (emptied.set.name(), emptied.set.hash());
+    let is_in_the_way = |reading: &Reading| {
+        let is_stand_in =
+            |set: &Set| ![reading.stable(), &reading.target].contains(&set.hash()) && observed.capacity(set) > 0;
+        let is_dead = hash == reading.stable() && observed.known_capacity(emptied.set) == 0;
+        reading.is_basic() && is_dead && observed.own_sets().any(is_stand_in)
+    };
     let is_selected = |reading: &Reading| {
         let services = reading.group(Role::Stable).chain(reading.group(Role::Canary).filter(|_| reading.is_routed()));
-        services.into_iter().any(|service| observed.selected_by(service) == Some(hash)) && !has_no_room(reading)
+        services.into_iter().any(|service| observed.selected_by(service) == Some(hash))
+            && !has_no_room(reading)
+            && !is_in_the_way(reading)
     };
     report.require(Case::Emptied, observed.may_believe(|reading| !is_selected(reading)), || {
         format!("{name} was emptied while a Service selected it")
