@@ -72,6 +72,12 @@ impl Observed {
         {
             self.attempt.is_switched_by_hand |= self.selected_by(&key.name) == Some(&reading.target);
         }
+        // The switch has used up its promotion, also if the abort of a version that died is never recorded.
+        self.attempt.was_interrupted |= change.author == Author::Controller
+            && key.kind == Kind::Service
+            && reading.primary(Role::Active) == Some(&key.name)
+            && self.selected_by(&key.name) != Some(&reading.target)
+            && self.may_have_failed(&reading);
         if change.author == Author::User || key.kind != Kind::Rollout {
             self.attempt.active_at = self.now;
         }
