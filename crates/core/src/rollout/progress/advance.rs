@@ -7,7 +7,7 @@ use super::{blue_green, gates, steps};
 use crate::plan::{Pending, Plan};
 use crate::rollout::capacity;
 use crate::rollout::model::{
-    AbortCause, FastTrack, Hold, NextStatus, Observed, Progress, Stage, Strategy, TrafficState,
+    AbortCause, FastTrack, Hold, NextStatus, Observed, Progress, Stage, Strategy, TrafficState, Version,
 };
 
 pub fn decide<'a>(
@@ -76,13 +76,21 @@ fn record_abort(observed: &Observed<'_>, progress: &Progress<'_>, next: &mut Nex
     }
 }
 
-/// A step has lowered the weight, and the stable version has yet to take the difference.
-fn is_above_its_step(observed: &Observed<'_>, progress: &Progress<'_>) -> bool {
-    observed.target.filter(|_| progress.stage == Stage::Updating).is_some_and(|target| match observed.strategy {
-        Strategy::BasicCanary(_) | Strategy::InPlace(_) => target.desired > capacity::step_size(observed, progress),
-        Strategy::RoutedCanary(_) => observed.traffic.share(target) > progress.weight(),
-        Strategy::BlueGreen(_) => false,
-    })
+/// A step has lowered the weight, or a version has been replaced, and stable has yet to take the difference.
+fn is_traffic_due_to_stable(observed: &Observed<'_>, progress: &Progress<'_>) -> bool {
+    let has_too_much = |version: &Version<'_>| {
+        let is_target = observed.is_target(version);
+        match observed.strategy {
+            Strategy::BasicCanary(_) | Strategy::InPlace(_) => {
+                version.desired > if is_target { capacity::step_size(observed, progress) } else { 0 }
+            }
+            Strategy::RoutedCanary(_) => {
+                observed.traffic.share(version) > if is_target { progress.weight() } else { 0 }
+            }
+            Strategy::BlueGreen(_) => false,
+        }
+    };
+    progress.stage == Stage::Updating && observed.versions.iter().filter(|it| !observed.is_stable(it)).any(has_too_much)
 }
 
 fn wait_for_capacity<'a>(observed: &Observed<'a>, progress: &Progress<'a>, next: &mut NextStatus) {
@@ -90,7 +98,7 @@ fn wait_for_capacity<'a>(observed: &Observed<'a>, progress: &Progress<'a>, next:
         _ if next.is_promoted() => (observed.target, observed.replicas),
         Stage::Aborted => (observed.stable, observed.replicas),
         _ if capacity::target_is_ready(observed, progress) => {
-            match observed.stable.filter(|_| is_above_its_step(observed, progress)) {
+            match observed.stable.filter(|_| is_traffic_due_to_stable(observed, progress)) {
                 Some(stable) => (Some(stable), stable.desired),
                 None => (observed.target, 0),
             }
