@@ -94,3 +94,18 @@ fn a_step_that_lowers_the_weight_names_the_stable_pods_that_it_waits_for() {
         assert!(wait.text.starts_with("0 of ") && wait.text.contains("pods of revision 1"), "{}", wait.text);
     }
 }
+
+#[test]
+fn the_fix_gets_past_a_former_stable_version_that_serves_in_place_of_the_present_one() {
+    for (surge, steps) in [1, 0].into_iter().flat_map(|it| [(it, json!([])), (it, json!([{"setWeight": 34}]))]) {
+        let spec = canary(json!({"stableService": "stable", "maxSurge": surge, "steps": steps}));
+        let mut world = started(&spec, PodFate::ReadyAfter(Duration::from_secs(1)));
+        finish(&mut world)
+            .deploy(3)
+            .run_until(|world| world.status().available_replicas >= 3 && world.version_behind("stable") == Some(3));
+        world.set_pods(Some(3), PodFate::Broken).act(&Action::UpsetTarget(100, 100_000)).wait(10);
+        assert_eq!(world.size_of(1), 1);
+        finish(world.deploy(2)).assert_guarantees();
+        assert!(healthy(&world) && world.stable_version() == Some(2), "{spec}: {}", world.status().message);
+    }
+}

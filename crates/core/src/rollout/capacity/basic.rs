@@ -1,5 +1,6 @@
 //! A canary without a router: the weight is a ratio of pods, approached within `maxSurge` and `maxUnavailable`.
 
+use tidegate_api::outcome::Ending;
 use tidegate_api::rollout::{CanaryStep, CanaryStrategy};
 
 use super::step_size;
@@ -47,16 +48,37 @@ fn goals<'a>(observed: &Observed<'a>, spec: &CanaryStrategy, progress: &Progress
     let exact =
         splits.into_iter().find(|split| split.0 == canary && progress.stage == Stage::Updating && progress.knows_steps);
     let stable = exact.map_or((observed.replicas - canary).max(0), |split| split.1);
+    let serving = observed.stable.map_or(0, |stable| stable.possibly_available());
+    let left = |pods: i32| limit(observed, spec).saturating_sub(canary).saturating_sub(pods).max(serving);
+    let stable = stand_ins(observed, progress).map_or(stable, |pods| stable.min(left(pods)));
     let mut goals: Vec<_> = observed.old().into_iter().map(|old| (old, 0)).collect();
     goals.extend(observed.target.map(|target| (target, canary)));
     goals.extend(observed.stable.filter(|stable| !observed.is_target(stable)).map(|version| (version, stable)));
     goals
 }
 
+/// An earlier version that was promoted, and still serves.
+fn may_stand_in(observed: &Observed<'_>, version: &Version<'_>) -> bool {
+    let is_old = !observed.is_stable(version) && !observed.is_target(version);
+    is_old && version.record.ended(Ending::Promoted).is_some() && observed.available(version) > 0
+}
+
+/// The pods of earlier versions that serve in place of stable's. `maxUnavailable` may let none of them go before the
+/// target has grown, so the stable pods that are not available make the room for that.
+pub fn stand_ins(observed: &Observed<'_>, progress: &Progress<'_>) -> Option<i32> {
+    let is_moving =
+        progress.stage == Stage::Updating && progress.knows_steps && !progress.is_held() && !progress.is_withdrawn();
+    let serving = observed.versions.iter().filter(|version| is_moving && may_stand_in(observed, version));
+    serving.map(|version| version.desired).reduce(i32::saturating_add)
+}
+
+fn limit(observed: &Observed<'_>, spec: &CanaryStrategy) -> i32 {
+    observed.replicas.saturating_add(spec.surge_budget(observed.replicas).0)
+}
+
 /// How many pods can be added within `maxSurge`. Negative after `replicas` was lowered.
 fn room(observed: &Observed<'_>, spec: &CanaryStrategy) -> i32 {
-    let limit = observed.replicas.saturating_add(spec.surge_budget(observed.replicas).0);
-    observed.versions.iter().map(|version| version.desired).fold(limit, i32::saturating_sub)
+    observed.versions.iter().map(|version| version.desired).fold(limit(observed, spec), i32::saturating_sub)
 }
 
 /// Each size is safe by itself. Stable is served first.
@@ -95,7 +117,8 @@ pub fn shrunk<'a>(
     let smallest = |(version, goal): (&'a Version<'a>, i32)| {
         let needed = (must_stay - (available - observed.available(version))).max(0);
         // Pods that are not available go first, and at no cost. Stable keeps its own: they may yet recover.
-        let needed = if observed.is_stable(version) { needed } else { needed.min(version.possibly_available()) };
+        let may_recover = observed.is_stable(version) && stand_ins(observed, progress).is_none();
+        let needed = if may_recover { needed } else { needed.min(version.possibly_available()) };
         let within_surge = (version.desired - excess).max(version.possibly_available());
         (version, goal.max(needed).min(within_surge))
     };
@@ -105,8 +128,15 @@ pub fn shrunk<'a>(
 pub fn is_settled<'a>(observed: &Observed<'a>, spec: &CanaryStrategy, progress: &Progress<'a>) -> bool {
     // A threshold lets a step end before the target has the pods that would let stable shrink.
     let is_exempt = |version: &Version<'_>| spec.replica_progress_threshold.is_some() && observed.is_stable(version);
-    let is_surplus = |(version, goal): &(&Version<'_>, i32)| version.desired.max(version.reported.pods) > *goal;
-    goals(observed, spec, progress).iter().filter(|goal| is_surplus(goal)).all(|(version, _)| is_exempt(version))
+    let goals = goals(observed, spec, progress);
+    // Pods that serve in place of missing stable ones cannot go, and the update may be the fix for those.
+    let is_stable_short = progress.stage == Stage::Updating
+        && goals.iter().any(|(it, goal)| observed.is_stable(it) && observed.available(it) < (*goal).max(1));
+    let is_surplus = |(version, goal): &&(&Version<'_>, i32)| version.desired.max(version.reported.pods) > *goal;
+    goals
+        .iter()
+        .filter(is_surplus)
+        .all(|(version, _)| is_exempt(version) || is_stable_short && may_stand_in(observed, version))
 }
 
 #[cfg(test)]

@@ -5,9 +5,9 @@ use tidegate_api::outcome::Ending;
 use tidegate_api::time::Time;
 use tidegate_api::waiting::{Reason, Waiting};
 
-use super::Scale;
+use super::{Scale, basic};
 use crate::plan::Plan;
-use crate::rollout::model::{Change, Goal, Group, NextStatus, Observed, Role, Strategy, Version};
+use crate::rollout::model::{Change, Goal, Group, NextStatus, Observed, Progress, Role, Strategy, Version};
 
 /// Traefik takes up to 2 s to apply a change, and a stored time is rounded down.
 const DRAIN_SECONDS: i64 = 5;
@@ -18,13 +18,14 @@ const LEAST_SECONDS: i64 = 3;
 pub fn keep<'a>(
     plan: &mut Plan<'_>,
     observed: &Observed<'a>,
+    progress: &Progress<'_>,
     sizes: &mut [(&'a Version<'a>, i32)],
     next: &mut NextStatus,
 ) -> Vec<Goal<'a>> {
     let mut goals = Vec::new();
     for version in observed.versions.iter().filter(|version| version.desired > 0) {
         let is_emptied = |(it, size): &(&Version<'_>, i32)| std::ptr::eq(*it, version) && *size == 0;
-        let is_in_the_way = observed.is_stable(version) && has_no_room(observed);
+        let is_in_the_way = observed.is_stable(version) && has_no_room(observed, progress);
         let is_leaving = observed.replicas > 0 && !is_in_the_way && sizes.iter().any(is_emptied);
         let is_selected = is_leaving && is_reachable(observed, version);
         let from_now = observed.view.now.plus_seconds(DRAIN_SECONDS).stored();
@@ -55,9 +56,11 @@ pub fn lapsed<'a>(observed: &Observed<'a>) -> impl Iterator<Item = Goal<'a>> {
     reached.map(|version| Goal { version, change: Change::DrainedAt(None) })
 }
 
-/// With one replica and no surge, the old pod has to go before the new one can start.
-fn has_no_room(observed: &Observed<'_>) -> bool {
-    matches!(observed.strategy, Strategy::BasicCanary(spec) if observed.replicas == 1 && spec.surge_budget(1).0 == 0)
+/// Stable's last pod has to go before a new one can start.
+fn has_no_room(observed: &Observed<'_>, progress: &Progress<'_>) -> bool {
+    let Strategy::BasicCanary(spec) = observed.strategy else { return false };
+    let is_down = observed.stable.is_some_and(|stable| stable.possibly_available() == 0);
+    observed.replicas == 1 && spec.surge_budget(1).0 == 0 || is_down && basic::stand_ins(observed, progress).is_some()
 }
 
 fn is_reachable(observed: &Observed<'_>, version: &Version<'_>) -> bool {

@@ -158,7 +158,7 @@ pub fn shrinkage<'a>(
             (sizes, leaving.deadlines)
         }
     };
-    goals.extend(last_pods::keep(plan, observed, &mut sizes, next));
+    goals.extend(last_pods::keep(plan, observed, progress, &mut sizes, next));
     goals.extend(sizes.into_iter().filter(|(version, size)| *size < version.desired).map(resized));
     Ok(goals)
 }
