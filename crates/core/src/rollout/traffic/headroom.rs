@@ -50,7 +50,10 @@ pub fn reach(observed: &Observed<'_>, progress: &Progress<'_>) -> i32 {
         true if is_returning && only_waits => {
             let had = progress.shortage.map_or(0, |shortage| shortage.weight);
             let earned = weight_after(Some(progress.steps_done()), total).min(asked_for(observed)).min(had);
-            let has_pods = pods >= capacity::pods_to_keep(observed, progress, earned);
+            // Fewer pods than the formula's may keep a weight, but get it back only if they are all that the spec asks for.
+            let has_pods = pods >= Scale::of(observed).pods_to_carry(earned)
+                || pods >= capacity::pods_to_keep(observed, progress, earned)
+                    && capacity::target_is_ready(observed, progress);
             if has_pods { earned } else { Scale::of(observed).weight_for(pods).min(earned) }
         }
         true => 0,

@@ -5,6 +5,7 @@ use tidegate_api::kind::Kind;
 use tidegate_api::names::HASH_LABEL;
 use tidegate_model::cluster::{Change, PodFate};
 use tidegate_model::world::{FaultEffect, World};
+use tidegate_sim::scenario::rules::RuleAction;
 use tidegate_sim::scenario::{Action, Which};
 use tidegate_sim::story::*;
 
@@ -208,5 +209,16 @@ fn a_version_that_the_stable_service_never_left_gets_the_canarys_weight_only_wit
     world.scale(8).wait(5).deploy(3).run_until(paused);
     world.deploy(1).run_until(|it| it.version_behind("canary") == Some(1));
     assert_eq!((world.version_behind("stable"), world.size_of(1)), (Some(1), 8));
+    world.assert_guarantees();
+}
+
+#[test]
+fn a_held_canary_of_a_fixed_size_regains_only_the_weight_that_its_pods_can_carry() {
+    let steps = json!([{"setCanaryScale": {"replicas": 4}}, {"setWeight": 75}, {"pause": {}}]);
+    let mut world = World::healthy(nginx_canary(json!({"steps": steps})));
+    world.deploy(2).run_until(paused).act(&Action::Rule(RuleAction::Freeze(0, None))).wait(2);
+    world.act(&Action::UpsetTarget(3, 60)).act(&Action::UpsetTarget(1, 2)).wait(30);
+    assert_eq!(world.nginx_weight(), 25);
+    assert_eq!(world.wait(60).nginx_weight(), 75);
     world.assert_guarantees();
 }
