@@ -30,7 +30,8 @@ pub fn owed(observed: &Observed, reading: &Reading, ledger: &mut Ledger<'_>) {
     }
     let mut owe = |set: &Set, sizes: RangeInclusive<i32>| {
         if !sizes.contains(&set.size()) {
-            ledger.owe(L3, format!("a size for {} other than {}", set.name(), set.size()));
+            let attempt = observed.attempt.number;
+            ledger.owe(L3, format!("a size for {} other than {}, in attempt {attempt}", set.name(), set.size()));
         }
     };
     let replicas = reading.replicas();
