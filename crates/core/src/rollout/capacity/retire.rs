@@ -40,6 +40,11 @@ pub fn spent<'a>(observed: &Observed<'a>) -> Vec<Goal<'a>> {
     let is_empty = |old: &&Version<'_>| old.desired == 0 && old.reported.pods == 0 && old.is_observed;
     let unused =
         observed.old().into_iter().skip(limit).filter(is_empty).filter(|old| !observed.traffic.keeps(old, false));
+    // Until the promotion is on the ReplicaSet, a Rollout that loses its status goes back to the version before.
+    let unrecorded = observed
+        .stable
+        .filter(|it| it.reported.available > 0 && it.record.ended(Ending::Promoted) != Some(it.revision));
+    let unused = unused.filter(|old| unrecorded.is_none_or(|stable| stable.record.fallback != Some(old.hash)));
     unused.map(|version| Goal { version, change: Change::Deleted }).collect()
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use tidegate_api::kind::Kind;
-use tidegate_api::names::HASH_LABEL;
+use tidegate_api::names::{HASH_LABEL, OUTCOME};
 use tidegate_model::cluster::{Change, PodFate};
 use tidegate_model::world::{FaultEffect, World};
 use tidegate_sim::scenario::rules::RuleAction;
@@ -220,5 +220,18 @@ fn a_held_canary_of_a_fixed_size_regains_only_the_weight_that_its_pods_can_carry
     world.act(&Action::UpsetTarget(3, 60)).act(&Action::UpsetTarget(1, 2)).wait(30);
     assert_eq!(world.nginx_weight(), 25);
     assert_eq!(world.wait(60).nginx_weight(), 75);
+    world.assert_guarantees();
+}
+
+#[test]
+fn the_former_stable_version_is_not_deleted_before_the_promotion_is_on_the_replica_set() {
+    let mut spec = blue_green(json!({"autoPromotionEnabled": false, "scaleDownDelaySeconds": 0}));
+    spec["revisionHistoryLimit"] = 0.into();
+    let mut world = World::healthy(spec);
+    world.deploy(2).run_until(paused);
+    hinder(&mut world, Kind::ReplicaSet, FaultEffect::TimesOutApplied, 1).promote().wait(30);
+    let mut writes = world.history().iter().filter(|change| change.key().kind == Kind::ReplicaSet);
+    assert!(writes.any(|it| it.object.json["metadata"]["annotations"][OUTCOME] == "promoted:2"));
+    assert!(writes.any(|it| it.is_deletion));
     world.assert_guarantees();
 }
