@@ -109,3 +109,16 @@ fn the_fix_gets_past_a_former_stable_version_that_serves_in_place_of_the_present
         assert!(healthy(&world) && world.stable_version() == Some(2), "{spec}: {}", world.status().message);
     }
 }
+
+#[test]
+fn a_second_fix_names_the_stable_pods_that_it_waits_for_and_a_full_promotion_gets_past_them() {
+    let steps = json!({"steps": [{"setWeight": 30}, {"setWeight": 70}, {"pause": {}}]});
+    for spec in [canary(steps.clone()), nginx_canary(steps)] {
+        let mut world = broken_later(&spec);
+        world.deploy(3).run_until(paused).deploy(2).wait(60);
+        let (wait, _) = Waiting::of(&world.status()).unwrap();
+        assert!(wait.text.starts_with("0 of ") && wait.text.contains("pods of revision 1"), "{}", wait.text);
+        assert_eq!(finish(world.promote_full()).stable_version(), Some(2));
+        world.assert_guarantees();
+    }
+}

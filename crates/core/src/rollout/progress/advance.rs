@@ -94,15 +94,17 @@ fn is_traffic_due_to_stable(observed: &Observed<'_>, progress: &Progress<'_>) ->
 }
 
 fn wait_for_capacity<'a>(observed: &Observed<'a>, progress: &Progress<'a>, next: &mut NextStatus) {
+    // The target may lack only the room that stable's coming pods would free.
+    let has_its_pods = capacity::target_is_ready(observed, progress)
+        || observed.target.is_some_and(|it| observed.available(it) >= it.desired);
+    let awaited = observed.stable.filter(|it| {
+        has_its_pods && observed.available(it) < it.desired && is_traffic_due_to_stable(observed, progress)
+    });
     let (version, size) = match progress.stage {
         _ if next.is_promoted() => (observed.target, observed.replicas),
         Stage::Aborted => (observed.stable, observed.replicas),
-        _ if capacity::target_is_ready(observed, progress) => {
-            match observed.stable.filter(|_| is_traffic_due_to_stable(observed, progress)) {
-                Some(stable) => (Some(stable), stable.desired),
-                None => (observed.target, 0),
-            }
-        }
+        _ if awaited.is_some() => (awaited, awaited.map_or(0, |stable| stable.desired)),
+        _ if capacity::target_is_ready(observed, progress) => (observed.target, 0),
         _ => (observed.target, capacity::step_size(observed, progress)),
     };
     match version {
