@@ -162,7 +162,9 @@ impl Observed {
         }
         let deleted = change.object.typed::<Rollout>().filter(|_| change.is_deletion && *key == self.subject);
         if let Some(stable) = deleted.map(|it| &it.status.stable_rs).filter(|hash| self.set(hash).is_none()) {
-            self.sets_lost_unseen.push(stable.clone());
+            // The ReplicaSets that are left may name an earlier stable version, which has been pruned.
+            let pruned = self.deleted_sets.iter().map(|set| set.hash().to_owned());
+            self.sets_lost_unseen.extend(pruned.chain([stable.clone()]));
         }
         let is_edit = traffic::carries_traffic(key.kind) || (key.kind == Kind::ReplicaSet && change.is_deletion);
         if is_rewired || (change.author == Author::User && is_edit) {
