@@ -133,7 +133,8 @@ fn asks_for(message: &str, source: &str) -> bool {
 
 /// Does what only a person can.
 fn nudge(world: &mut World) {
-    let (message, reason) = (world.status().message, Waiting::of(&world.status()).map(|(wait, _)| wait.reason));
+    let (message, wait) = (world.status().message, Waiting::of(&world.status()).map(|(wait, _)| wait));
+    let reason = wait.as_ref().map(|wait| wait.reason);
     if world.rollout().is_some_and(|rollout| rollout.desired_replicas() == 0) {
         world.scale(2);
     } else if reason == Some(Reason::Unapproved) {
@@ -144,7 +145,9 @@ fn nudge(world: &mut World) {
         world.act(&Action::Resume);
     } else if let Some(nth) = SOURCES.iter().position(|(_, name)| asks_for(&message, name)) {
         world.act(&Action::Config(ConfigAction::Write(nth, 4)));
-    } else if message.contains("; step ") {
+    } else if message.contains("; step ")
+        || wait.is_some_and(|it| it.text.contains("the stable ReplicaSet cannot be read"))
+    {
         world.promote();
     }
 }

@@ -95,7 +95,7 @@ fn wait(observed: &Observed, reading: &Reading) -> Wait {
     seconds.map_or(Wait::Other, |seconds| Wait::Until(start.plus_seconds(seconds)))
 }
 
-/// A gate cannot reach the new version, or the update is at its end and the background analysis has shown nothing.
+/// A gate cannot reach the new version or has no stable one, or the update is at its end and the background analysis has shown nothing.
 fn lacks_evidence(observed: &Observed, reading: &Reading) -> bool {
     let has_pods = observed.size_of(&reading.target) > 0;
     let of_step = reading.step().and_then(|step| step.analysis.as_ref());
@@ -103,7 +103,10 @@ fn lacks_evidence(observed: &Observed, reading: &Reading) -> bool {
     let background = observed.gate(Place::Background).filter(|gate| gate.is_live());
     let run = background.and_then(|gate| observed.get(Kind::AnalysisRun, &gate.name));
     let is_last = reading.index() + 1 >= reading.steps().len() && has_pods;
-    is_blind || is_last && run.is_some_and(|run| !observed.has_evidence(run))
+    let mut templates =
+        reading.step().and_then(|step| step.experiment.as_ref()).into_iter().flat_map(|it| &it.templates);
+    let lacks_baseline = templates.any(|it| it.spec_ref == "stable") && observed.is_stable_gone_for_good(reading);
+    is_blind || lacks_baseline || is_last && run.is_some_and(|run| !observed.has_evidence(run))
 }
 
 fn is_overdue(observed: &Observed, reading: &Reading) -> bool {

@@ -57,7 +57,9 @@ pub fn owed(observed: &Observed, recorded: &Reading, wanted: &Reading, ledger: &
             // The last pods drain after the Services have left them, so that move begins a new debt.
             let selected: Vec<_> = recorded.services().map(|name| observed.selected_by(name)).collect();
             let (size, what) = (stable.size(), format!("removing {others} pods of other versions"));
-            ledger.owe(L2, format!("{what}, beside {size} stable ones, while the Services select {selected:?}"));
+            // So does the write that starts the drain, which may have failed at first.
+            let draining = observed.own_sets().filter(|set| set.drained_at.is_some()).count();
+            ledger.owe(L2, format!("{what}, beside {size} stable ones and with {draining} draining, while the Services select {selected:?}"));
         }
     }
 }

@@ -2,18 +2,13 @@
 
 use std::ops::RangeInclusive;
 
-use tidegate_api::names::BLUEPRINT_PREFIX;
-
 use super::{Ledger, is_free};
 use crate::check::observed::{Observed, Reading, Set, ceil_share, floor_share};
 use crate::check::{Case, Guarantee::L3};
 
 pub fn owed(observed: &Observed, reading: &Reading, ledger: &mut Ledger<'_>) {
     let Some(stable) = observed.set(reading.stable()) else {
-        let annotations = &reading.rollout().metadata.annotations;
-        let is_unknown = observed.sets_lost_unseen.iter().any(|name| name.ends_with(reading.stable()))
-            && !annotations.contains_key(&format!("{BLUEPRINT_PREFIX}{}", reading.stable()));
-        if !reading.stable().is_empty() && !is_unknown {
+        if !reading.stable().is_empty() && !observed.is_stable_gone_for_good(reading) {
             ledger.owe(L3, format!("rebuilding the stable version {}", reading.stable()));
         }
         return;
@@ -30,8 +25,9 @@ pub fn owed(observed: &Observed, reading: &Reading, ledger: &mut Ledger<'_>) {
     }
     let mut owe = |set: &Set, sizes: RangeInclusive<i32>| {
         if !sizes.contains(&set.size()) {
-            let attempt = observed.attempt.number;
-            ledger.owe(L3, format!("a size for {} other than {}, in attempt {attempt}", set.name(), set.size()));
+            let (attempt, drain) =
+                (observed.attempt.number, if set.drained_at.is_some() { " and draining" } else { "" });
+            ledger.owe(L3, format!("a size for {} other than {}, in attempt {attempt}{drain}", set.name(), set.size()));
         }
     };
     let replicas = reading.replicas();

@@ -26,6 +26,7 @@ pub struct Attempt {
     /// It was seen to be fast-tracked by the rollback window or a scale-down delay, which may since have passed.
     pub had_fast_track: bool,
     pub is_switched_by_hand: bool,
+    has_had_weight: bool,
     /// A user has written the step index.
     pub was_moved: bool,
     /// The step that a user has left, until the controller has moved to one.
@@ -92,8 +93,8 @@ impl Observed {
         let available = self.set(&reading.target).map_or(0, |set| set.summary().status.available_replicas);
         let recorded = reading.status().canary.weights.as_ref().map_or(0, |weights| weights.canary.weight);
         // A restart takes the weight away before the ReplicaSet reports the loss.
-        let has_had_weight = recorded > 0 || reading.status().current_step_index > Some(0);
-        let has_lost_a_pod = available < self.attempt.pods.0 && has_had_weight;
+        self.attempt.has_had_weight |= recorded > 0 || reading.status().current_step_index > Some(0);
+        let has_lost_a_pod = available < self.attempt.pods.0 && self.attempt.has_had_weight;
         self.attempt.has_been_short |= has_lost_a_pod || available < reading.need(recorded, reading.max_weight());
         if available != self.attempt.pods.0 {
             self.attempt.pods = (available, self.now);

@@ -19,6 +19,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use tidegate_api::kind::{Key, Kind};
+use tidegate_api::names::BLUEPRINT_PREFIX;
 use tidegate_api::object::Typed;
 use tidegate_api::rollout::Rollout;
 use tidegate_api::summary::{Service, Workload};
@@ -63,7 +64,7 @@ pub struct Observed {
     pub eviction_refused_at: Time,
     deleted_sets: Vec<Set>,
     /// Those that a user deleted before the controller of a new Rollout could keep their template, or with the old one.
-    pub sets_lost_unseen: Vec<String>,
+    sets_lost_unseen: Vec<String>,
     validity: Validity,
     contents: config::Contents,
     pods: Vec<Pod>,
@@ -249,6 +250,13 @@ impl Observed {
 
     pub fn service(&self, name: &str) -> Option<&Service> {
         self.typed(Kind::Service, name)
+    }
+
+    pub fn is_stable_gone_for_good(&self, reading: &Reading) -> bool {
+        let (hash, annotations) = (reading.stable(), &reading.rollout().metadata.annotations);
+        self.set(hash).is_none()
+            && self.sets_lost_unseen.iter().any(|name| name.ends_with(hash))
+            && !annotations.contains_key(&format!("{}{hash}", BLUEPRINT_PREFIX))
     }
 
     /// The version that a Service selects.

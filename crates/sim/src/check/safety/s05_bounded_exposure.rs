@@ -61,7 +61,10 @@ fn most_weight(observed: &Observed, reading: &Reading) -> i32 {
 
 fn check_basic(observed: &Observed, resize: &Resize<'_>, report: &mut Report) {
     let hash = resize.set.hash();
-    if observed.may_believe(|it| !it.is_basic() || hash == it.stable()) {
+    // Without a stable version, the target serves everything at any size.
+    if observed.may_believe(|it| {
+        !it.is_basic() || hash == it.stable() || !it.stable().is_empty() && observed.is_stable_gone_for_good(it)
+    }) {
         return;
     }
     // Rounding may add one pod to the total.
