@@ -63,6 +63,7 @@ pub struct Observed {
     /// When a disruption budget last refused an eviction, by the steady clock.
     pub eviction_refused_at: Time,
     deleted_sets: Vec<Set>,
+    last_of_deleted: Option<Reading>,
     /// Those that a user deleted before the controller of a new Rollout could keep their template, or with the old one.
     sets_lost_unseen: Vec<String>,
     validity: Validity,
@@ -103,6 +104,7 @@ impl Observed {
             removed_replicas: None,
             eviction_refused_at: never,
             deleted_sets: Vec::new(),
+            last_of_deleted: None,
             sets_lost_unseen: Vec::new(),
             validity: Validity::default(),
             contents: Vec::new(),
@@ -194,7 +196,10 @@ impl Observed {
     }
 
     fn learn_reading(&mut self, change: &Change) {
-        let Some(stored) = self.objects.get(&self.subject).cloned() else { return self.readings.clear() };
+        let Some(stored) = self.objects.get(&self.subject).cloned() else {
+            self.last_of_deleted = self.recorded().cloned().or(self.last_of_deleted.take());
+            return self.readings.clear();
+        };
         let Some(rollout) = stored.typed::<Rollout>() else { return };
         let before = change.before.as_ref().and_then(|before| before.typed::<Rollout>());
         if before.is_some_and(|before| before.spec.replicas != rollout.spec.replicas) {

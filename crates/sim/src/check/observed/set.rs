@@ -103,7 +103,8 @@ impl Observed {
     }
 
     pub(super) fn note_references(&mut self) {
-        let Some(reading) = self.recorded().cloned() else { return };
+        // The controller may still move a Service for a Rollout that has just been deleted.
+        let Some(reading) = self.recorded().or(self.last_of_deleted.as_ref()).cloned() else { return };
         let selected = |role| reading.group(role).filter_map(|name| self.selected_by(name)).collect::<Vec<_>>();
         let (active, stable) = (selected(Role::Active), selected(Role::Stable));
         let others = [selected(Role::Preview), selected(Role::Canary)].concat();
@@ -115,7 +116,7 @@ impl Observed {
         });
         let states: Vec<_> = states.collect();
         let stable_revision = self.set(reading.stable()).map_or(i64::MAX, |set| set.summary().revision());
-        let delay = self.readings().map(Reading::scale_down_delay).min().unwrap_or(0);
+        let delay = self.readings().map(Reading::scale_down_delay).min().unwrap_or(reading.scale_down_delay());
         for (set, (is_serving, is_used)) in self.sets.iter_mut().zip(states) {
             if set.is_serving || is_serving {
                 (set.served_until, set.shortest_delay) = (Some(self.now), delay);
