@@ -46,6 +46,19 @@ fn translate_one(Objects { workloads, revisions, versions, pods, .. }: &mut Obje
     }
 }
 
+/// The workload asks for another version than the aborted one. An undo may only drop the note of a withheld template,
+/// which raises no generation.
+pub(crate) fn has_left_aborted_version(rollout: &Rollout, objects: &Objects) -> bool {
+    let Some(workload) = objects.workload_of(rollout).filter(|_| rollout.status.aborted_at.is_some()) else {
+        return false;
+    };
+    let own = objects.revisions.iter().map(|it| &**it).filter(|it| it.metadata.is_controlled_by(&workload.metadata));
+    let aborted = Revisions::new(own.collect()).named(&rollout.status.current_pod_hash);
+    aborted
+        .zip(workload.template.as_ref())
+        .is_some_and(|(it, wanted)| it.template.fingerprint() != wanted.fingerprint())
+}
+
 /// The pods of a Rollout's versions in full, each owned by its version. `objects` are that Rollout's.
 pub async fn pods_in_full(client: &Client, objects: &Objects) -> Result<Vec<summary::Pod>, Failure> {
     let Some((_, workload)) = objects.workloads.first() else { return Ok(Vec::new()) };
@@ -57,4 +70,39 @@ pub async fn pods_in_full(client: &Client, objects: &Objects) -> Result<Vec<summ
         objects.versions.iter().any(|it| pod.metadata.is_controlled_by(&it.replica_set.metadata)).then_some(pod)
     };
     Ok(crate::read::list(client, &path).await?.into_iter().filter_map(own).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, from_value, json};
+    use tidegate_api::rollout::RolloutPhase;
+
+    use super::*;
+
+    fn template(image: &str) -> Value {
+        json!({"spec": {"containers": [{"name": "main", "image": image}]}})
+    }
+
+    fn phase_with(image: &str) -> RolloutPhase {
+        let reference = json!({"apiVersion": "apps/v1", "kind": "DaemonSet", "name": "web"});
+        let status =
+            json!({"phase": "Degraded", "abort": true, "abortedAt": "2026-01-02T03:04:05Z", "currentPodHash": "two"});
+        let rollout = from_value(json!({"spec": {"workloadRef": reference}, "status": status})).unwrap();
+        let workload = json!({"metadata": {"name": "web", "uid": "u"}, "spec": {"template": template(image)}});
+        let owners = json!([{"kind": "DaemonSet", "name": "web", "uid": "u", "controller": true}]);
+        let metadata =
+            json!({"name": "web-two", "labels": {"controller-revision-hash": "two"}, "ownerReferences": owners});
+        let revision = json!({"metadata": metadata, "revision": 2, "data": {"spec": {"template": template("v2")}}});
+        let objects = Objects {
+            workloads: vec![(Kind::DaemonSet, Arc::new(from_value(workload).unwrap()))],
+            revisions: vec![Arc::new(from_value(revision).unwrap())],
+            ..Objects::default()
+        };
+        crate::info::phase(&rollout, &objects).0
+    }
+
+    #[test]
+    fn an_abort_is_not_the_verdict_on_an_undo_that_the_controller_has_yet_to_see() {
+        assert_eq!([phase_with("v2"), phase_with("v1")], [RolloutPhase::Degraded, RolloutPhase::Progressing]);
+    }
 }

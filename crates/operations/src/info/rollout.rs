@@ -113,12 +113,15 @@ pub fn phase(rollout: &Rollout, objects: &Objects) -> (RolloutPhase, String) {
     let is_resumed = status.aborted_at.is_some()
         && (!status.abort || status.promote_full && !rollout.spec.paused)
         && status.condition("InvalidSpec").is_none();
+    let may_start = !rollout.spec.paused && status.condition("InvalidSpec").is_none();
     let wait = if is_spec_unseen(rollout) || status.phase == RolloutPhase::Unset {
         "waiting for rollout spec update to be observed"
     } else if status.controller_pause && status.pause_conditions.is_empty() {
         "waiting for rollout to unpause"
     } else if is_workload_unseen(rollout, objects) {
         "waiting for rollout spec update to be observed for the reference workload"
+    } else if may_start && crate::in_place::has_left_aborted_version(rollout, objects) {
+        "waiting for the next revision to start"
     } else if is_resumed {
         "waiting for the aborted update to resume"
     } else {
